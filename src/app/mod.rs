@@ -1,0 +1,1 @@
+//! The nannou sketch: its windows and keys.

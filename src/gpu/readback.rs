@@ -1,0 +1,1 @@
+//! Brings pictures back from the GPU.

@@ -1,0 +1,3 @@
+//! Finding and watching files.
+
+pub mod plugins;

@@ -1,0 +1,1 @@
+//! WGSL, the native form of a plugin.

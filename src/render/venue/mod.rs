@@ -1,0 +1,1 @@
+//! Fits the canvas to a display.

@@ -1,0 +1,5 @@
+//! Sound input and analysis.
+
+mod features;
+
+pub use features::*;

@@ -1,0 +1,1 @@
+//! Small rendered pictures of presets and plugins.

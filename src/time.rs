@@ -1,0 +1,31 @@
+//! Time as the engine sees it: handed in, never read from a clock.
+
+use serde::{Deserialize, Serialize};
+
+/// The slowest and fastest frame rates that virga runs at.
+pub const FPS_RANGE: std::ops::RangeInclusive<f64> = 0.01..=1000.0;
+
+/// One frame's place in time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tick {
+    /// Random seeds follow from this. Live, the indices of late frames are skipped.
+    pub index: u64,
+    /// Seconds since the show began.
+    pub time: f64,
+}
+
+/// A steady run of ticks.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timeline {
+    /// Seconds at frame 0.
+    pub start: f64,
+    pub fps: f64,
+}
+
+impl Timeline {
+    pub fn tick(self, frame: u64) -> Tick {
+        // Counting from time 0 gives a moment the same grain wherever the render starts.
+        let first = (self.start * self.fps).round() as i64;
+        Tick { index: frame.wrapping_add_signed(first), time: self.start + frame as f64 / self.fps }
+    }
+}

@@ -1,0 +1,1 @@
+//! egui panels that read state and send commands.

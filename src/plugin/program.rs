@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::param::Param;
+use super::{Expression, Layout, Source};
+use crate::param::{Param, Size, Value};
 
 #[derive(Debug)]
 pub struct Program {
@@ -20,16 +21,60 @@ pub struct Program {
     pub params: Vec<Param>,
     pub phases: Vec<Phase>,
     pub images: Vec<ImageInput>,
+    pub targets: Vec<Target>,
+    /// At least one.
+    pub passes: Vec<Pass>,
+    pub layout: Layout,
+    /// The most pixels that the output needs.
+    pub detail: Option<Extent>,
+    /// True when the filter changes nothing.
+    pub idle: Option<Expression>,
+    /// True when the output is opaque everywhere.
+    pub opaque: Option<Expression>,
+    /// Reads the time, its delta, the frame index, the seed, the beat or the date.
+    pub animated: bool,
 }
 
-/// All the text that a program is made from, so that a journal can keep it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Source {
-    /// For a bundled plugin, just its file name.
-    pub path: PathBuf,
-    pub text: String,
-    /// The `.vs` file beside an ISF shader.
-    pub vertex: Option<String>,
+/// One draw. Its modules are validated, have one entry point each, and bind as [`Layout`] says.
+#[derive(Debug)]
+pub struct Pass {
+    /// An index into the program's targets. The last pass is the output, with or without one.
+    pub target: Option<usize>,
+    /// Compiled with `PASSINDEX` as a constant.
+    pub fragment: naga::Module,
+    /// Draws a strip of four vertices, without buffers. Where there is none, the fragment module
+    /// takes nothing but its position, and any vertex shader that covers the target will do.
+    pub vertex: Option<naga::Module>,
+    /// For each of the layout's textures, whether this pass may read it.
+    pub reads: Vec<bool>,
+}
+
+/// A picture that one pass draws and later passes, or later frames, read.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Target {
+    pub name: String,
+    /// Survives the frame.
+    pub persistent: bool,
+    /// RGBA32F instead of RGBA8.
+    pub float: bool,
+    pub extent: Extent,
+}
+
+/// A size that may follow from the canvas and the parameters. A side left out is the canvas's.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Extent {
+    pub width: Option<Expression>,
+    pub height: Option<Expression>,
+}
+
+impl Extent {
+    /// At least one pixel each way, and not yet held to any upper limit.
+    pub fn size(&self, canvas: Size, values: &[Value]) -> Size {
+        let side = |side: &Option<Expression>, otherwise: u32| {
+            side.as_ref().map_or(otherwise, |side| (side.evaluate(canvas, values) as u32).max(1))
+        };
+        Size::new(side(&self.width, canvas.width), side(&self.height, canvas.height))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,1 +1,159 @@
-//! Brings pictures back from the GPU.
+//! Brings pictures back from the GPU: at once with [`read`], or without waiting through a [`Ring`].
+
+use std::{
+    sync::{Arc, OnceLock},
+    thread,
+    time::Duration,
+};
+
+use anyhow::{Result, anyhow};
+use crossbeam_channel::{Receiver, Sender};
+use image::RgbaImage;
+
+use super::{Gpu, Picture};
+
+const POLL_INTERVAL: Duration = Duration::from_micros(250);
+
+/// An RGBA8 picture's pixels, top row first. Waits for the GPU.
+///
+/// # Panics
+/// If the device is lost. [`Download::image`] returns that as an error.
+pub fn read(gpu: &Gpu, picture: &Picture) -> RgbaImage {
+    Download::of(gpu, picture).image().expect("the device works")
+}
+
+/// Where the rows of one texture lie in a buffer.
+#[derive(Clone, Copy, Debug)]
+struct Plane {
+    offset: usize,
+    /// Bytes in a row, without the padding that the GPU puts after it.
+    width: usize,
+    rows: usize,
+}
+
+impl Plane {
+    fn stride(self) -> usize {
+        self.width.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize)
+    }
+
+    fn end(self) -> usize {
+        self.offset + self.stride() * self.rows
+    }
+}
+
+/// A fixed number of mappable buffers, each with room for one copy of a few textures.
+///
+/// A buffer returns when its [`Download`] is dropped, so the ring also bounds any queue of them.
+pub struct Ring {
+    gpu: Gpu,
+    planes: Arc<[Plane]>,
+    free: Receiver<wgpu::Buffer>,
+    home: Sender<wgpu::Buffer>,
+}
+
+impl Ring {
+    /// `slots` buffers for textures with the sizes and formats of `pictures`.
+    pub fn new(gpu: &Gpu, pictures: &[Picture], slots: usize) -> Self {
+        let mut end = 0;
+        let place = |Picture { texture, .. }: &Picture| {
+            let width = (texture.width() * texture.format().block_size(None).unwrap_or(4)) as usize;
+            let plane = Plane { offset: end, width, rows: texture.height() as usize };
+            end = plane.end();
+            plane
+        };
+        let planes = pictures.iter().map(place).collect();
+        let (home, free) = crossbeam_channel::bounded(slots);
+        for _ in 0..slots {
+            let buffer = gpu.device().create_buffer(&wgpu::BufferDescriptor {
+                label: Some("readback"),
+                size: end as u64,
+                usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            });
+            home.send(buffer).ok();
+        }
+        Self { gpu: gpu.clone(), planes, free, home }
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.free.is_empty()
+    }
+
+    /// Submits `commands`, then a copy of `pictures`. Never waits: with no buffer free, it does nothing.
+    pub fn download(&self, mut commands: wgpu::CommandEncoder, pictures: &[Picture]) -> Option<Download> {
+        let buffer = self.free.try_recv().ok()?;
+        for (Picture { texture, .. }, plane) in pictures.iter().zip(self.planes.iter()) {
+            let bytes_per_row = Some(plane.stride() as u32);
+            let layout =
+                wgpu::ImageDataLayout { offset: plane.offset as u64, bytes_per_row, rows_per_image: None };
+            let destination = wgpu::ImageCopyBuffer { buffer: &buffer, layout };
+            commands.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+        }
+        self.gpu.queue().submit([commands.finish()]);
+        let mapped = Arc::new(OnceLock::new());
+        let outcome = Arc::clone(&mapped);
+        buffer.slice(..).map_async(wgpu::MapMode::Read, move |result| _ = outcome.set(result.is_ok()));
+        let (gpu, planes, home) = (self.gpu.clone(), Arc::clone(&self.planes), self.home.clone());
+        Some(Download { gpu, planes, buffer: Some(buffer), mapped, home })
+    }
+}
+
+/// Textures on their way back from the GPU. Reading or dropping them waits, on any thread.
+pub struct Download {
+    gpu: Gpu,
+    planes: Arc<[Plane]>,
+    /// Taken only on drop.
+    buffer: Option<wgpu::Buffer>,
+    mapped: Arc<OnceLock<bool>>,
+    home: Sender<wgpu::Buffer>,
+}
+
+impl Download {
+    /// Starts to fetch one picture into a buffer of its own. Never waits.
+    pub fn of(gpu: &Gpu, picture: &Picture) -> Self {
+        let pictures = std::slice::from_ref(picture);
+        let commands = gpu.device().create_command_encoder(&Default::default());
+        Ring::new(gpu, pictures, 1).download(commands, pictures).expect("a new ring has a free buffer")
+    }
+
+    /// Waits for the GPU, then lends the rows of each texture in turn, top row first, without copying.
+    pub fn with_rows<T>(&self, borrow: impl FnOnce(&[&[u8]]) -> T) -> Result<T> {
+        let buffer = self.buffer.as_ref().filter(|_| self.wait());
+        let bytes =
+            buffer.ok_or_else(|| anyhow!("the GPU did not return a picture"))?.slice(..).get_mapped_range();
+        let rows = self.planes.iter().flat_map(|plane| {
+            bytes[plane.offset..plane.end()].chunks(plane.stride()).rev().map(|row| &row[..plane.width])
+        });
+        Ok(borrow(&rows.collect::<Vec<_>>()))
+    }
+
+    /// Waits for the GPU, then copies out a single RGBA8 picture.
+    pub fn image(&self) -> Result<RgbaImage> {
+        let Plane { width, rows, .. } = self.planes[0];
+        RgbaImage::from_raw(width as u32 / 4, rows as u32, self.with_rows(|rows| rows.concat())?)
+            .ok_or_else(|| anyhow!("the picture is not RGBA8"))
+    }
+
+    /// Polls, since wgpu's own wait blocks every other thread's submit and gives up silently after 5 s.
+    fn wait(&self) -> bool {
+        loop {
+            if let Some(mapped) = self.mapped.get() {
+                return *mapped;
+            }
+            self.gpu.device().poll(wgpu::Maintain::Poll);
+            if self.mapped.get().is_none() {
+                thread::sleep(POLL_INTERVAL);
+            }
+        }
+    }
+}
+
+impl Drop for Download {
+    fn drop(&mut self) {
+        // A buffer whose mapping was cancelled may map early next time, so the copy has to finish first.
+        if let Some(buffer) = self.buffer.take().filter(|_| self.wait()) {
+            buffer.unmap();
+            self.home.send(buffer).ok();
+        }
+    }
+}

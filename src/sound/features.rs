@@ -48,7 +48,8 @@ impl Features {
 
     /// The strength between two frequencies, from 0 to 1.
     pub fn band(&self, low_hz: f64, high_hz: f64) -> f64 {
-        let index = |hz: f64| ((spectrum_position(hz) * SPECTRUM_BANDS as f64) as usize).min(SPECTRUM_BANDS - 1);
+        let index =
+            |hz: f64| ((spectrum_position(hz) * SPECTRUM_BANDS as f64) as usize).min(SPECTRUM_BANDS - 1);
         let bands = &self.spectrum[index(low_hz.min(high_hz))..=index(high_hz.max(low_hz))];
         let power = bands.iter().map(|band| f64::from(*band).powi(2)).sum::<f64>() / bands.len() as f64;
         power.sqrt() / 255.0

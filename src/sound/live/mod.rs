@@ -1,0 +1,194 @@
+//! Live sound. One thread feeds blocks from a device or a file, another analyses them and keeps
+//! the beat clock, and callers only ever read the latest result, so no device can hold them up.
+
+mod capture;
+mod device;
+mod feed;
+mod hearing;
+mod playback;
+mod status;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use arc_swap::ArcSwap;
+use crossbeam_channel::{Receiver, Sender, bounded};
+use parking_lot::Mutex;
+
+use super::analysis::Onsets;
+use super::{Features, Frame, Settings, Tempo};
+use crate::notice::Notice;
+pub use device::{Device, input_devices};
+use hearing::{Heard, Message};
+pub use status::{InputState, Status};
+
+/// Blocks that a tap holds: ten seconds or more, from most devices.
+const TAP_BLOCKS: usize = 2048;
+const MESSAGES: usize = 1024;
+const NOTICES: usize = 32;
+
+/// A few milliseconds of sound at [`RATE`](super::RATE), as the sound card counts it.
+#[derive(Clone, Debug)]
+pub struct Block {
+    /// When the room heard the first frame. It follows the computer's clock, not the card's, and
+    /// leaps over a dropout.
+    pub heard: Instant,
+    pub frames: Arc<[Frame]>,
+}
+
+/// Hears a device or plays a file until its last clone is dropped. No method waits.
+#[derive(Clone)]
+pub struct Listener(Arc<Owner>);
+
+struct Owner {
+    shared: Arc<Shared>,
+    /// The onsets and the beat that the engine last saw. Only its thread takes this lock.
+    told: Mutex<(Onsets, f64)>,
+    notices: Receiver<Notice>,
+}
+
+/// What the listener and its threads have in common.
+struct Shared {
+    /// Time 0 on the beat clock.
+    epoch: Instant,
+    settings: ArcSwap<Settings>,
+    heard: ArcSwap<Heard>,
+    input: ArcSwap<InputState>,
+    devices: ArcSwap<Arc<[Device]>>,
+    scanning: AtomicBool,
+    closed: AtomicBool,
+    messages: Sender<Message>,
+    notices: Sender<Notice>,
+}
+
+impl Listener {
+    /// Plays `file` once if there is one, and otherwise listens as the settings say.
+    pub fn start(settings: Settings, file: Option<PathBuf>) -> Self {
+        let (messages, inbox) = bounded(MESSAGES);
+        let (notices, outbox) = bounded(NOTICES);
+        let shared = Arc::new(Shared {
+            epoch: Instant::now(),
+            settings: ArcSwap::from_pointee(settings),
+            heard: ArcSwap::default(),
+            input: ArcSwap::default(),
+            devices: ArcSwap::default(),
+            scanning: AtomicBool::new(false),
+            closed: AtomicBool::new(false),
+            messages,
+            notices,
+        });
+        shared.spawn("sound analysis", |shared| hearing::run(shared, inbox));
+        shared.spawn("sound feed", |shared| match file {
+            Some(path) => playback::run(shared, &path),
+            None => capture::run(shared),
+        });
+        Self(Arc::new(Owner { shared, told: Mutex::default(), notices: outbox }))
+    }
+
+    pub fn set_settings(&self, settings: Settings) {
+        self.0.shared.settings.store(Arc::new(settings));
+    }
+
+    /// For the engine alone, since each onset is told once: at the first call after it.
+    pub fn features(&self, now: Instant) -> Features {
+        let heard = self.0.shared.heard.load();
+        let mut told = self.0.told.lock();
+        // The clock may have been steered a moment before the last tick, but published after it.
+        let beat = heard.clock.beat_at(self.0.shared.time_of(now)).max(told.1);
+        let (onsets, _) = std::mem::replace(&mut *told, (heard.reading.onsets, beat));
+        heard.reading.features(onsets, beat, heard.clock.bpm())
+    }
+
+    pub fn steer(&self, command: Tempo) {
+        self.0.shared.send(Message::Tempo(command));
+    }
+
+    /// Opens a tap for a recorder, which closes when it is dropped. A full one misses blocks.
+    pub fn tap(&self) -> Receiver<Block> {
+        let (sender, receiver) = bounded(TAP_BLOCKS);
+        self.0.shared.send(Message::Tap(sender));
+        receiver
+    }
+
+    pub fn status(&self) -> Status {
+        let shared = &self.0.shared;
+        let heard = shared.heard.load();
+        Status {
+            input: InputState::clone(&shared.input.load()),
+            devices: Arc::clone(&**shared.devices.load()),
+            peak_db: heard.meter.peak_db(),
+            clipping: heard.meter.clipping(),
+            gain_db: heard.gain_db,
+            tempo_source: heard.clock.source(),
+            locked: heard.locked,
+        }
+    }
+
+    /// Lists the inputs again in the background, for [`Status::devices`].
+    pub fn scan_devices(&self) {
+        self.0.shared.scan_devices();
+    }
+
+    pub fn take_notices(&self) -> Vec<Notice> {
+        self.0.notices.try_iter().collect()
+    }
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        // The threads are not joined: one may be stuck in a driver.
+        self.shared.closed.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Shared {
+    fn spawn(self: &Arc<Self>, name: &str, work: impl FnOnce(&Arc<Self>) + Send + 'static) {
+        let shared = Arc::clone(self);
+        if let Err(error) = std::thread::Builder::new().name(name.into()).spawn(move || work(&shared)) {
+            self.tell(Notice::error(format!("cannot start the {name} thread: {error}")));
+        }
+    }
+
+    fn scan_devices(self: &Arc<Self>) {
+        if !self.scanning.swap(true, Ordering::AcqRel) {
+            self.spawn("sound devices", |shared| {
+                shared.devices.store(Arc::new(input_devices().into()));
+                shared.scanning.store(false, Ordering::Release);
+            });
+        }
+    }
+
+    fn is_closed(&self) -> bool {
+        self.closed.load(Ordering::Relaxed)
+    }
+
+    /// The queue fills only if analysis has been starved for seconds, and then waiting is worse.
+    fn send(&self, message: Message) {
+        let _ = self.messages.try_send(message);
+    }
+
+    /// Notices that nobody collects are dropped.
+    fn tell(&self, notice: Notice) {
+        let _ = self.notices.try_send(notice);
+    }
+
+    fn show(&self, input: InputState) {
+        self.input.store(Arc::new(input));
+    }
+
+    /// A moment as seconds on the beat clock.
+    fn time_of(&self, instant: Instant) -> f64 {
+        (instant - self.epoch).as_secs_f64() - (self.epoch - instant).as_secs_f64()
+    }
+
+    fn instant_of(&self, time: f64) -> Instant {
+        let span = Duration::from_secs_f64(time.abs());
+        if time < 0.0 { self.epoch.checked_sub(span).unwrap_or(self.epoch) } else { self.epoch + span }
+    }
+
+    fn now(&self) -> f64 {
+        self.time_of(Instant::now())
+    }
+}

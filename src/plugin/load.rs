@@ -1,41 +1,66 @@
 //! From a source to a program.
 
-use naga::{
-    Module,
-    valid::{Capabilities, ValidationFlags, Validator},
-};
+use std::thread;
+
+use naga::Module;
 
 use super::{
-    FIRST_TEXTURE_BINDING, Fault, Header, Layout, Pass, PluginError, Program, Source, UNIFORM_BINDING,
+    Fault, Header, Layout, MAX_IMAGES, Pass, PluginError, Program, Source, glsl, token,
+    validate::{reads_clock, validate},
 };
-use crate::file::stem;
+use crate::file::{MIB, stem};
+
+/// Room for the deepest shader that the limits allow. Only what is used is ever touched.
+const STACK_BYTES: u64 = 256 * MIB;
+
+impl Header {
+    /// What a plugin declares, and the inputs that its code implies. Nothing is compiled.
+    pub fn of(source: &Source) -> Result<Self, PluginError> {
+        let read = || {
+            let mut header = Self::parse(source)?;
+            if !source.is_wgsl() {
+                glsl::declare_implied(&mut header, &source.text)?;
+            }
+            if header.images.len() > MAX_IMAGES {
+                return Err(Fault::new(None, format!("it has more images than the limit of {MAX_IMAGES}")));
+            }
+            Ok(header)
+        };
+        read().map_err(|fault| fault.in_file(&source.path))
+    }
+}
 
 impl Program {
+    /// Translates and validates every pass. A panic of the translator's is an error like any other.
     pub fn load(source: Source) -> Result<Self, PluginError> {
-        let header = Header::parse(&source).map_err(|fault| fault.in_file(&source.path))?;
+        let header = Header::of(&source)?;
+        let failed = |cause: &str| Fault::new(None, format!("the translator {cause}")).in_file(&source.path);
+        let passes = thread::scope(|scope| {
+            let thread = thread::Builder::new().name("translate".into()).stack_size(STACK_BYTES as usize);
+            let running = thread.spawn_scoped(scope, || passes(&source, &header));
+            let running = running.map_err(|error| failed(&format!("cannot start: {error}")))?;
+            running
+                .join()
+                .map_err(|_| failed("failed on this shader; try writing its unusual parts more plainly"))?
+        })?;
+        Ok(Self::assemble(source, header, passes))
+    }
+
+    /// Takes the passes that [`Program::load`] made from the same source.
+    pub fn with_passes(source: Source, passes: Vec<Pass>) -> Result<Self, PluginError> {
+        let header = Header::of(&source)?;
+        Ok(Self::assemble(source, header, passes))
+    }
+
+    fn assemble(source: Source, header: Header, passes: Vec<Pass>) -> Self {
         let layout = Layout::of(&header);
-        let code = header.code(&source.text);
-        let pass = |(index, target): (usize, &Option<usize>)| {
-            let fragment = translate(&code, &layout, index)?;
-            let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&fragment);
-            let info = info.map_err(|error| Fault::new(None, anyhow::Error::from(error.into_inner())))?;
-            let mut reads = vec![false; layout.textures.len()];
-            for (handle, global) in fragment.global_variables.iter() {
-                let texture =
-                    global.binding.as_ref().and_then(|at| at.binding.checked_sub(FIRST_TEXTURE_BINDING));
-                if let Some(read) = texture.and_then(|texture| reads.get_mut(texture as usize)) {
-                    *read |= !info.get_entry_point(0)[handle].is_empty();
-                }
-            }
-            Ok(Pass { target: *target, fragment, vertex: None, reads })
-        };
-        let passes: Result<Vec<_>, Fault> = header.passes.iter().enumerate().map(pass).collect();
-        let passes = passes.map_err(|fault| fault.in_file(&source.path))?;
-        Ok(Self {
+        let modules = passes.iter().flat_map(|pass| pass.vertex.iter().chain([&pass.fragment]));
+        let animated = modules.into_iter().any(|module| reads_clock(module, &layout));
+        Self {
             name: stem(&source.path),
             role: header.role(),
             version: source.version(),
-            animated: passes.iter().any(|pass| reads_clock(&pass.fragment, &layout)),
+            animated,
             description: header.description,
             credit: header.credit,
             categories: header.categories,
@@ -49,32 +74,34 @@ impl Program {
             source,
             passes,
             layout,
-        })
+        }
     }
 }
 
-/// Whether any function picks a clock's slot from the uniform block, or takes the block whole.
-fn reads_clock(module: &Module, layout: &Layout) -> bool {
-    use naga::Expression::{AccessIndex, GlobalVariable, Load};
-    let functions = module.functions.iter().map(|(_, function)| function);
-    functions.chain(module.entry_points.iter().map(|entry| &entry.function)).any(|function| {
-        let is_block = |base| match function.expressions[base] {
-            GlobalVariable(global) => module.global_variables[global]
-                .binding
-                .as_ref()
-                .is_some_and(|at| at.binding == UNIFORM_BINDING),
-            _ => false,
-        };
-        function.expressions.iter().any(|(_, expression)| match *expression {
-            AccessIndex { base, index } => {
-                is_block(base) && layout.slots.get(index as usize).is_some_and(|slot| slot.content.is_clock())
-            }
-            Load { pointer } => is_block(pointer),
-            _ => false,
-        })
-    })
+fn passes(source: &Source, header: &Header) -> Result<Vec<Pass>, PluginError> {
+    let layout = Layout::of(header);
+    let modules = if source.is_wgsl() {
+        wgsl_modules(source, header, &layout).map_err(|fault| fault.in_file(&source.path))?
+    } else {
+        glsl::translate(source, header, &layout)?
+    };
+    let pass = |((fragment, vertex), target): ((Module, Option<Module>), &Option<usize>)| {
+        let mut reads = vec![false; layout.textures.len()];
+        vertex.iter().chain([&fragment]).try_for_each(|module| validate(module, &mut reads))?;
+        Ok(Pass { target: *target, fragment, vertex, reads })
+    };
+    let passes: Result<_, Fault> = modules.into_iter().zip(&header.passes).map(pass).collect();
+    passes.map_err(|fault| fault.in_file(&source.path))
 }
 
-fn translate(code: &str, _layout: &Layout, _pass: usize) -> Result<Module, Fault> {
-    naga::front::wgsl::parse_str(code).map_err(|error| Fault::new(None, error))
+fn wgsl_modules(
+    source: &Source,
+    header: &Header,
+    _layout: &Layout,
+) -> Result<Vec<(Module, Option<Module>)>, Fault> {
+    let code = header.code(&source.text);
+    token::check_depth(&token::tokens(&code))?;
+    (0..header.passes.len())
+        .map(|_pass| Ok((naga::front::wgsl::parse_str(&code).map_err(|e| Fault::new(None, e))?, None)))
+        .collect()
 }

@@ -5,11 +5,14 @@
 
 mod error;
 mod expression;
+mod glsl;
 mod header;
 mod layout;
 mod load;
 mod program;
 mod source;
+mod token;
+mod validate;
 pub mod wgsl;
 
 pub use error::{Fault, PluginError};
@@ -17,4 +20,4 @@ pub use expression::Expression;
 pub use header::{Header, MAX_IMAGES, MAX_PARAMS, MAX_PASSES, MAX_TARGET_SIDE};
 pub use layout::*;
 pub use program::*;
-pub use source::{EXTENSIONS, Language, MAX_SOURCE_BYTES, Source};
+pub use source::{EXTENSIONS, MAX_SOURCE_BYTES, Source};

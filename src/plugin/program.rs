@@ -36,7 +36,7 @@ pub struct Program {
 }
 
 /// One draw. Its modules are validated, have one entry point each, and bind as [`Layout`] says.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Pass {
     /// An index into the program's targets. The last pass is the output, with or without one.
     pub target: Option<usize>,

@@ -21,13 +21,6 @@ pub struct Source {
     pub vertex: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    Wgsl,
-    Isf,
-    Shadertoy,
-}
-
 impl Source {
     pub fn read(path: &Path) -> Result<Self, PluginError> {
         if !has_extension(path, EXTENSIONS) {
@@ -35,9 +28,12 @@ impl Source {
             return Err(Fault::new(None, cause).in_file(path));
         }
         let read = |path: &Path| {
-            read_text(path, MAX_SOURCE_BYTES).map_err(|error| {
-                Fault::new(None, format!("cannot be read: {}", error.root_cause())).in_file(path)
-            })
+            // The lines of old Mac files end in a lone carriage return.
+            read_text(path, MAX_SOURCE_BYTES)
+                .map(|text| text.replace("\r\n", "\n").replace('\r', "\n"))
+                .map_err(|error| {
+                    Fault::new(None, format!("cannot be read: {}", error.root_cause())).in_file(path)
+                })
         };
         let vertex = Self::vertex_paths(path).find(|path| path.exists());
         Ok(Self { path: path.into(), text: read(path)?, vertex: vertex.as_deref().map(read).transpose()? })
@@ -49,14 +45,15 @@ impl Source {
         extensions.iter().map(|extension| path.with_extension(extension))
     }
 
-    pub fn language(&self) -> Language {
-        if has_extension(&self.path, &["wgsl"]) { Language::Wgsl } else { Language::Isf }
+    /// Otherwise it is GLSL.
+    pub fn is_wgsl(&self) -> bool {
+        has_extension(&self.path, &["wgsl"])
     }
 
     /// A hash of all that the code depends on.
     pub fn version(&self) -> u64 {
         let mut hash = Xxh3::new();
-        hash.update(&[u8::from(has_extension(&self.path, &["wgsl"]))]);
+        hash.update(&[self.is_wgsl().into()]);
         for text in [Some(&self.text), self.vertex.as_ref()].into_iter().flatten() {
             hash.update(&text.len().to_le_bytes());
             hash.update(text.as_bytes());

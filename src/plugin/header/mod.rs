@@ -34,6 +34,8 @@ pub struct Header {
     pub integers: Vec<usize>,
     pub phases: Vec<Phase>,
     pub images: Vec<ImageInput>,
+    /// Each imported cube map's name, and the first of the six images that are its faces.
+    pub cubes: Vec<(String, usize)>,
     pub targets: Vec<Target>,
     /// Each pass's target.
     pub passes: Vec<Option<usize>>,
@@ -54,8 +56,8 @@ fn about(name: &str) -> impl Fn(String) -> Flaw {
 }
 
 impl Header {
-    /// A source without a header has one pass and no inputs.
-    pub fn parse(source: &Source) -> Result<Self, Fault> {
+    /// What the comment alone says. A source without one has one pass and no inputs.
+    pub(super) fn parse(source: &Source) -> Result<Self, Fault> {
         let text = &source.text;
         let mut header = Self { span: find(text)?, passes: vec![None], ..Self::default() };
         if !header.span.is_empty() {
@@ -143,9 +145,23 @@ impl Header {
     fn read_imported(&mut self, top: Fields, folder: &Path) -> Result<(), String> {
         for (name, entry) in named_entries(top, "IMPORTED")? {
             let paths = entry.map(|entry| entry.list("PATH")).unwrap_or_default();
-            let path = paths.first().ok_or_else(|| format!("\"{name}\" has no PATH"))?;
-            let feed = Feed::Imported(folder.join(fields::text(path).replace('\\', "/")));
-            self.images.push(ImageInput { label: name.clone(), name, feed, playback: Default::default() });
+            let names = match paths.len() {
+                1 => vec![name],
+                6 => {
+                    self.cubes.push((name.clone(), self.images.len()));
+                    (0..6).map(|face| format!("{name}_face{face}")).collect()
+                }
+                _ => return Err(format!("\"{name}\" needs a PATH, or a list of six for a cube map")),
+            };
+            for (name, path) in names.into_iter().zip(paths) {
+                let feed = Feed::Imported(folder.join(fields::text(path).replace('\\', "/")));
+                self.images.push(ImageInput {
+                    label: name.clone(),
+                    name,
+                    feed,
+                    playback: Default::default(),
+                });
+            }
         }
         Ok(())
     }

@@ -25,7 +25,9 @@ impl Folders {
         Ok(Self {
             config: base.config_dir().join("virga"),
             data: base.data_dir().join("virga"),
-            state: base.state_dir().map_or_else(|| base.data_dir().join("virga/state"), |dir| dir.join("virga")),
+            state: base
+                .state_dir()
+                .map_or_else(|| base.data_dir().join("virga/state"), |dir| dir.join("virga")),
             cache: base.cache_dir().join("virga"),
             videos: base.home_dir().join(videos).join("virga"),
         })

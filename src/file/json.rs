@@ -45,12 +45,16 @@ pub fn parse(text: &str) -> Result<Json> {
 }
 
 /// Turns parsed JSON into its type. Errors and notices begin with `name`.
-pub fn decode<T: DeserializeOwned + JsonSchema>(mut json: Json, version: u32, name: &str) -> Result<Loaded<T>> {
+pub fn decode<T: DeserializeOwned + JsonSchema>(
+    mut json: Json,
+    version: u32,
+    name: &str,
+) -> Result<Loaded<T>> {
     let schema = schemars::schema_for!(T);
     let mut walk = Walk { root: schema.as_value(), place: Vec::new(), unknown: Vec::new() };
     walk.respell(&mut json, schema.as_value()).with_context(|| name.to_owned())?;
-    if let Some(found) = json.get("version").and_then(Json::as_f64).filter(|found| *found > version.into()) {
-        bail!("{name}: version {found} is newer than this virga, which reads up to version {version}; update virga");
+    if let Some(found) = json.get("version").and_then(Json::as_f64) {
+        refuse_newer(found, version).with_context(|| name.to_owned())?;
     }
     let content = serde_path_to_error::deserialize(json).map_err(|error| match error.path().to_string() {
         place if place == "." => anyhow!("{name}: {}", error.inner()),
@@ -58,6 +62,24 @@ pub fn decode<T: DeserializeOwned + JsonSchema>(mut json: Json, version: u32, na
     })?;
     let notices = walk.unknown.iter().map(|text| Notice::warning(format!("{name}: {text}"))).collect();
     Ok(Loaded { content, notices })
+}
+
+/// Removes a file's `version`, which must be there and be at most `newest`.
+pub fn take_version(object: &mut Unknown, newest: u32) -> Result<()> {
+    let key = object.keys().find(|key| key.eq_ignore_ascii_case("version")).cloned();
+    let version = key.and_then(|key| object.shift_remove(&key));
+    let version =
+        version.with_context(|| format!("it has no version; begin it with \"version\": {newest}"))?;
+    let number =
+        version.as_f64().or_else(|| version.as_str()?.trim().parse().ok()).filter(|number| *number >= 1.0);
+    refuse_newer(number.with_context(|| format!("version is a number from 1 up, not {version}"))?, newest)
+}
+
+fn refuse_newer(version: f64, newest: u32) -> Result<()> {
+    if version > newest.into() {
+        bail!("version {version} is newer than this virga, which reads up to version {newest}; update virga");
+    }
+    Ok(())
 }
 
 /// Follows a document along its schema, to spell its names as the schema does and list the unknown.
@@ -99,12 +121,15 @@ impl<'a> Walk<'a> {
                 let known: Vec<_> = keyword("properties").filter_map(Json::as_object).flatten().collect();
                 let open = keyword("additionalProperties").find(|schema| schema.is_object());
                 for (mut key, mut value) in std::mem::take(object) {
-                    if let Some((name, schema)) = known.iter().find(|(name, _)| name.eq_ignore_ascii_case(&key)) {
+                    if let Some((name, schema)) =
+                        known.iter().find(|(name, _)| name.eq_ignore_ascii_case(&key))
+                    {
                         key.clone_from(name);
                         self.enter(format!(".{key}"), &mut value, schema)?;
                     } else if let Some(schema) = open {
                         self.enter(format!(".{key}"), &mut value, schema)?;
-                    } else if !known.is_empty() && key != "$schema" && self.unknown.len() < Self::MAX_UNKNOWN {
+                    } else if !known.is_empty() && key != "$schema" && self.unknown.len() < Self::MAX_UNKNOWN
+                    {
                         let hint = suggestion(&key, known.iter().map(|(name, _)| name.as_str()));
                         self.unknown.push(format!("unknown key \"{key}\"{}{hint}", self.at()));
                     }
@@ -143,4 +168,9 @@ impl<'a> Walk<'a> {
             self.collect_forms(form, forms);
         }
     }
+}
+
+/// For `skip_serializing_if`, to keep files short.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

@@ -30,7 +30,11 @@ pub enum Kind {
     /// Red, green, blue and straight alpha, as display values from 0 to 1.
     Color,
     /// A pad spans the ranges. Only a `bounded` point is clamped to them.
-    Point { x: Range, y: Range, bounded: bool },
+    Point {
+        x: Range,
+        y: Range,
+        bounded: bool,
+    },
     /// True for one frame, and never saved.
     Event,
 }

@@ -18,6 +18,8 @@ pub struct Key(pub u64);
 #[derive(Clone, Debug)]
 pub struct Scene {
     pub size: Size,
+    /// The tick's time, which neither the master speed nor a pause changes.
+    pub time: f64,
     /// The picture that is being left, while a transition or the crossfader is under way.
     pub transition: Option<Transition>,
     /// The look on air, bottom to top, or the one that `transition` leads to.

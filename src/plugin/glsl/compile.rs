@@ -1,9 +1,9 @@
-//! Runs glslang and naga's SPIR-V reader.
+//! Runs glslang on each pass, repairing the shader where glslang is stricter than drivers are.
 
 use glslang::{
     Compiler, CompilerOptions, ShaderInput, ShaderMessage, ShaderSource, ShaderStage, error::GlslangError,
 };
-use naga::{Block, Expression, Handle, Module, Span, Statement, front::spv};
+use naga::Module;
 
 use super::{rewrite::Shader, stage::Stage};
 use crate::plugin::Fault;
@@ -31,36 +31,8 @@ fn module(shader: &mut Shader, pass: usize) -> Result<Module, Fault> {
             }
         }
     };
-    // The vertex stage's `main` turns the picture over itself.
-    let options = spv::Options { adjust_coordinate_space: false, ..Default::default() };
-    let mut module = spv::Frontend::new(words.into_iter(), &options).parse().map_err(|error| {
-        Fault::new(None, format!("it uses a part of GLSL that virga cannot run: {error}"))
-    })?;
-    for (_, function) in module.functions.iter_mut() {
-        if let Some(result) = &function.result {
-            let zero = function.expressions.append(Expression::ZeroValue(result.ty), Span::UNDEFINED);
-            return_always(&mut function.body, zero);
-        }
-    }
-    Ok(module)
-}
-
-/// naga puts a bare `return` where SPIR-V says that nothing is reached, and then refuses it.
-fn return_always(block: &mut Block, zero: Handle<Expression>) {
-    for statement in block.iter_mut() {
-        match statement {
-            Statement::Return { value } => *value = value.or(Some(zero)),
-            Statement::Block(inner) | Statement::Loop { body: inner, .. } => return_always(inner, zero),
-            Statement::If { accept, reject, .. } => {
-                return_always(accept, zero);
-                return_always(reject, zero);
-            }
-            Statement::Switch { cases, .. } => {
-                cases.iter_mut().for_each(|case| return_always(&mut case.body, zero))
-            }
-            _ => {}
-        }
-    }
+    let unreadable = |error| Fault::new(None, format!("it uses a part of GLSL that virga cannot run: {error}"));
+    super::spirv::read(&words).map_err(unreadable)
 }
 
 /// Each error comes with its line in `text`, or 0.

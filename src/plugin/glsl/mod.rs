@@ -6,6 +6,7 @@ mod integer;
 mod outline;
 mod preprocess;
 mod rewrite;
+mod spirv;
 mod stage;
 
 use naga::Module;

@@ -26,8 +26,8 @@ const FUNCTION: &str = "fun_";
 
 #[rustfmt::skip]
 const KEYWORDS: &[&str] = &[
-    "bool", "break", "case", "const", "continue", "default", "discard", "do", "else", "false", "float", "for", "if",
-    "in", "inout", "int", "out", "return", "struct", "switch", "true", "uint", "void", "while",
+    "break", "case", "const", "continue", "default", "discard", "do", "else", "false", "for", "if", "in", "inout",
+    "out", "return", "struct", "switch", "true", "while",
 ];
 
 /// Other spellings of a word.
@@ -55,14 +55,19 @@ fn library_function(name: &str) -> Option<(&str, bool)> {
     })
 }
 
-fn is_keyword(word: &str) -> bool {
-    let shape = word.strip_prefix(['i', 'u', 'b']).unwrap_or(word);
-    KEYWORDS.contains(&word)
-        || matches!(shape.as_bytes(), [b'v', b'e', b'c', b'2'..=b'4'])
-        || matches!(
-            word.as_bytes(),
-            [b'm', b'a', b't', b'2'..=b'4'] | [b'm', b'a', b't', b'2'..=b'4', b'x', b'2'..=b'4']
-        )
+fn is_type(word: &str) -> bool {
+    match word.as_bytes() {
+        b"void" | b"bool" | b"int" | b"uint" | b"float" => true,
+        [b'm', b'a', b't', b'2'..=b'4'] | [b'm', b'a', b't', b'2'..=b'4', b'x', b'2'..=b'4'] => true,
+        _ => matches!(word.strip_prefix(['i', 'u', 'b']).unwrap_or(word), "vec2" | "vec3" | "vec4"),
+    }
+}
+
+/// Keywords that the first GLSL did not have, and that this shader declares as names of its own.
+fn reclaimed_keywords<'t>(tokens: &'t [Token]) -> HashSet<&'t str> {
+    let declared = tokens.windows(2).filter(|pair| is_type(&pair[0].text)).map(|pair| &*pair[1].text);
+    let is_late_type = |word: &str| is_type(word) && (word.starts_with('u') || word.contains('x'));
+    declared.filter(|word| matches!(*word, "case" | "default" | "switch") || is_late_type(word)).collect()
 }
 
 /// A name that could be a swizzle stays as it is, since a field of that name must.
@@ -141,14 +146,13 @@ impl<'a> Shader<'a> {
             tokens,
         };
         shader.spellings = shader.tokens.iter().map(|token| token.text.clone()).collect();
-        for at in 0..shader.tokens.len() {
-            shader.respell(at, outline);
+        let reclaimed = reclaimed_keywords(&outline.tokens);
+for at in 0..shader.tokens.len() { shader.respell(at, outline, &reclaimed);
         }
         Ok(shader)
     }
 
-    fn respell(&mut self, at: usize, outline: &Outline) {
-        let token = &self.tokens[at];
+    fn respell(&mut self, at: usize, outline: &Outline, reclaimed: &HashSet<&str>) { let token = &self.tokens[at];
         let word = usual_spelling(&token.text);
         let is_call = self.tokens.get(at + 1).is_some_and(|next| next.is("("));
         let is_method = is_call && at > 0 && self.tokens[at - 1].is(".");
@@ -157,7 +161,7 @@ impl<'a> Shader<'a> {
                 word[..word.len() - 2].into()
             }
             _ if !token.is_word() || is_method => return,
-            _ if is_keyword(word) => word.into(),
+            _ if (is_type(word) || KEYWORDS.contains(&word)) && !reclaimed.contains(word) => word.into(),
             "samplerCube" if self.host.has_cubes() => "isf_Cube".into(),
             "sampler2D" | "sampler2DRect" | "samplerCube" => "texture2D".into(),
             _ if !is_call || outline.structs.contains(word) => variable_name(word),

@@ -72,7 +72,7 @@ fn label(input: Fields) -> String {
     Some(input.text("LABEL")).filter(|label| !label.is_empty()).unwrap_or_else(|| input.text("NAME"))
 }
 
-/// An end that is left out is 0 or 1, unless the default lies beyond that.
+/// An end that is left out is 0 or 1, or as far beyond as it takes to hold the other and `default`.
 fn range(min: Option<f64>, max: Option<f64>, default: Option<f64>) -> Range {
     let given = || [min, max, default].into_iter().flatten();
     let min = min.unwrap_or_else(|| given().fold(0.0, f64::min));
@@ -82,7 +82,7 @@ fn range(min: Option<f64>, max: Option<f64>, default: Option<f64>) -> Range {
 
 fn float(input: Fields) -> Result<(Kind, Value), String> {
     let default = input.number("DEFAULT")?;
-    let mut range = range(input.number("MIN")?, input.number("MAX")?, default);
+    let mut range = range(input.number("MIN")?, input.number("MAX")?, None);
     range.curve = match input.text("CURVE").to_ascii_lowercase().as_str() {
         "" | "linear" => Curve::Linear,
         "log" if range.min > 0.0 => Curve::Log,
@@ -94,8 +94,11 @@ fn float(input: Fields) -> Result<(Kind, Value), String> {
 }
 
 fn long(input: Fields) -> Result<(Kind, Value), String> {
-    let labels: Vec<_> = input.list("LABELS").iter().map(fields::text).collect();
-    let mut values = input.numbers("VALUES")?;
+    // MadMapper lists the labels as the values.
+    let numbered = input.numbers("VALUES").ok();
+    let labels = input.list(if numbered.is_some() { "LABELS" } else { "VALUES" });
+    let labels: Vec<_> = labels.iter().map(fields::text).collect();
+    let mut values = numbered.unwrap_or_default();
     if values.is_empty() {
         values.extend((0..labels.len()).map(|index| index as f64));
     }
@@ -108,7 +111,9 @@ fn long(input: Fields) -> Result<(Kind, Value), String> {
             ..range(input.number("MIN")?, input.number("MAX")?, default)
         })
     } else {
-        let choice = |(index, value): (usize, &f64)| Choice {
+// The shader is sent its default even where the menu leaves that out.
+values.extend(default.map(f64::trunc).filter(|default| !values.contains(default)));
+ let choice = |(index, value): (usize, &f64)| Choice {
             value: *value as i32,
             label: labels.get(index).cloned().unwrap_or_else(|| value.to_string()),
         };

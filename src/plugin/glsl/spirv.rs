@@ -1,0 +1,88 @@
+//! Reads glslang's SPIR-V into naga, stepping around what naga 0.13 refuses or gets wrong.
+
+use std::collections::HashSet;
+
+use naga::{Block, Expression, Handle, Module, Span, Statement, SwitchValue, front::spv};
+
+const HEADER_WORDS: usize = 5;
+
+// Numbers from the specifications of SPIR-V and of GLSL.std.450.
+const OP_UNDEF: u32 = 1;
+const OP_EXT_INST: u32 = 12;
+const OP_TYPE_FLOAT: u32 = 22;
+const OP_FUNCTION: u32 = 54;
+const OP_S_REM: u32 = 138;
+const OP_S_MOD: u32 = 139;
+const OP_SELECTION_MERGE: u32 = 247;
+const OP_SWITCH: u32 = 251;
+const F_SIGN: u32 = 6;
+const NORMALIZE: u32 = 69;
+
+/// Stands for `default` on the way through naga, which would move that label to the end.
+const DEFAULT_CASE: i32 = i32::MIN + 0x5eed;
+
+pub fn read(words: &[u32]) -> Result<Module, spv::Error> {
+    // The vertex stage's `main` turns the picture over itself.
+    let options = spv::Options { adjust_coordinate_space: false, ..Default::default() };
+    let mut module = spv::Frontend::new(patched(words).into_iter(), &options).parse()?;
+    for (_, function) in module.functions.iter_mut() {
+        let zero = function.result.as_ref().map(|result| Expression::ZeroValue(result.ty));
+        let zero = zero.map(|zero| function.expressions.append(zero, Span::UNDEFINED));
+        mend(&mut function.body, zero);
+    }
+    Ok(module)
+}
+
+fn patched(words: &[u32]) -> Vec<u32> {
+    let (header, mut rest) = words.split_at(HEADER_WORDS.min(words.len()));
+    let (mut declarations, mut functions) = (header.to_vec(), Vec::new());
+    let (mut floats, mut merge) = (HashSet::new(), 0);
+    while let Some(&first) = rest.first()
+        && let Some([_, operands @ ..]) = rest.split_off(..(first >> 16) as usize)
+    {
+        let (mut op, mut operands) = (first & 0xffff, operands.to_vec());
+        match (op, &mut operands[..]) {
+            (OP_TYPE_FLOAT, [id, ..]) => drop(floats.insert(*id)),
+            (OP_SELECTION_MERGE, [block, ..]) => merge = *block,
+            // naga works this remainder out in floats, which loses the low bits of a hash.
+            (OP_S_MOD, _) => op = OP_S_REM,
+            (OP_EXT_INST, [kind, _, _, function @ NORMALIZE, ..]) if floats.contains(kind) => *function = F_SIGN,
+            (OP_SWITCH, [_, default, ..]) if *default != merge => {
+                let default = std::mem::replace(default, merge);
+                operands.extend([DEFAULT_CASE as u32, default]);
+                // glslang numbers a switch's blocks in the order of the source.
+                operands[2..].as_chunks_mut::<2>().0.sort_by_key(|[_, block]| *block);
+            }
+            _ => {}
+        }
+        // A function that ends without `return` has an undefined value, which naga takes only among constants.
+        let is_code = op != OP_UNDEF && (op == OP_FUNCTION || !functions.is_empty());
+        let section = if is_code { &mut functions } else { &mut declarations };
+        section.push((operands.len() as u32 + 1) << 16 | op);
+        section.extend(operands);
+    }
+    [declarations, functions].concat()
+}
+
+/// Restores `default`, and gives `zero` to the bare `return` that naga puts where nothing is reached.
+fn mend(block: &mut Block, zero: Option<Handle<Expression>>) {
+    for statement in block.iter_mut() {
+        match statement {
+            Statement::Return { value } => *value = value.or(zero),
+            Statement::Block(inner) | Statement::Loop { body: inner, .. } => mend(inner, zero),
+            Statement::If { accept, reject, .. } => {
+                mend(accept, zero);
+                mend(reject, zero);
+            }
+            Statement::Switch { cases, .. } => {
+                if let Some(default) = cases.iter_mut().find(|case| case.value == SwitchValue::I32(DEFAULT_CASE)) {
+                    default.value = SwitchValue::Default;
+                    cases.pop();
+                    cases.last_mut().into_iter().for_each(|last| last.fall_through = false);
+                }
+                cases.iter_mut().for_each(|case| mend(&mut case.body, zero));
+            }
+            _ => {}
+        }
+    }
+}

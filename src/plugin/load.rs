@@ -97,11 +97,11 @@ fn passes(source: &Source, header: &Header) -> Result<Vec<Pass>, PluginError> {
 fn wgsl_modules(
     source: &Source,
     header: &Header,
-    _layout: &Layout,
+    layout: &Layout,
 ) -> Result<Vec<(Module, Option<Module>)>, Fault> {
     let code = header.code(&source.text);
     token::check_depth(&token::tokens(&code))?;
     (0..header.passes.len())
-        .map(|_pass| Ok((naga::front::wgsl::parse_str(&code).map_err(|e| Fault::new(None, e))?, None)))
+        .map(|pass| Ok((super::wgsl::translate(&code, layout, pass)?, None)))
         .collect()
 }

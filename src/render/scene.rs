@@ -39,6 +39,18 @@ pub struct Scene {
     pub date: [f32; 4],
 }
 
+impl Scene {
+    /// The transitions under way, the latest first.
+    pub fn transitions(&self) -> impl Iterator<Item = &Transition> {
+        std::iter::successors(self.transition.as_ref(), |transition| transition.earlier.as_deref())
+    }
+
+    /// Every layer but those of the look off air.
+    pub fn layers_on_air(&self) -> impl Iterator<Item = &LayerScene> {
+        self.transitions().flat_map(|transition| &transition.from).chain(&self.layers).chain(&self.overlays)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Transition {
     /// The layers that are being left. They may be in a transition themselves.

@@ -1,0 +1,58 @@
+// What a plugin may use without declaring it. Blank lines part the items, and each item goes into
+// a shader only if the plugin, or an item above it, names it.
+
+const PI = 3.14159265358979;
+
+const TAU = 6.28318530717959;
+
+fn sample(image: texture_2d<f32>, uv: vec2f) -> vec4f {
+    return textureSampleLevel(image, virga_clamp, uv, 0.0);
+}
+
+fn sample_tiled(image: texture_2d<f32>, uv: vec2f) -> vec4f {
+    return textureSampleLevel(image, virga_repeat, uv, 0.0);
+}
+
+// A texel holds the four corners of its cell, so one fetch is enough and the blend is exact.
+fn noise(p: vec2f) -> f32 {
+    let cell = floor(p);
+    let corners = textureLoad(virga_lattice, vec2i(cell) & vec2i(255), 0);
+    let f = p - cell;
+    let eased = f * f * (3.0 - 2.0 * f);
+    let sides = mix(corners.xz, corners.yw, eased.x);
+    return mix(sides.x, sides.y, eased.y);
+}
+
+fn random(uv: vec2f) -> f32 {
+    return f32(i32(virga_bits(uv * u.RENDERSIZE, u.SEED) >> 8u)) * (1.0 / 16777216.0);
+}
+
+fn hash(p: vec2f, seed: u32) -> f32 {
+    return f32(i32(virga_bits(p, seed) >> 8u)) * (1.0 / 16777216.0);
+}
+
+fn hash3(p: vec2f, seed: u32) -> vec3f {
+    let bits = vec3u(virga_bits(p, seed)) >> vec3u(22u, 12u, 2u);
+    return vec3f(vec3i(bits & vec3u(1023u))) * (1.0 / 1023.0);
+}
+
+// The seed joins between two rounds of mixing, so no seed gives a shifted copy of another's picture.
+fn virga_bits(p: vec2f, seed: u32) -> u32 {
+    let cell = bitcast<vec2u>(vec2i(floor(p)));
+    var bits = cell.x * 0x9e3779b1u + cell.y * 0x85ebca77u + 0x165667b1u;
+    bits = ((bits >> 16u) ^ bits ^ (seed * 0x27d4eb2fu)) * 0x7feb352du;
+    bits = ((bits >> 15u) ^ bits) * 0x846ca68bu;
+    return (bits >> 16u) ^ bits;
+}
+
+fn centred(uv: vec2f) -> vec2f {
+    return (uv - 0.5) * vec2f(u.RENDERSIZE.x / u.RENDERSIZE.y, 1.0);
+}
+
+fn rotate(p: vec2f, angle: f32) -> vec2f {
+    return cos(angle) * p + sin(angle) * vec2f(-p.y, p.x);
+}
+
+fn luma(rgb: vec3f) -> f32 {
+    return dot(rgb, vec3f(0.2126, 0.7152, 0.0722));
+}

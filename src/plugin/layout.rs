@@ -50,7 +50,7 @@ pub enum Content {
     Time,
     TimeDelta,
     FrameIndex,
-    /// Shaders get a constant instead. The slot is there to measure what that gains.
+    /// Shaders are compiled with a constant in its place.
     PassIndex,
     Seed,
     /// Beats since the show began, with their fraction.

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Origin, Plugins, watch::Stamp};
-use crate::plugin::{Header, PluginError, Role};
+use crate::{plugin::{Header, PluginError, Role}, show::is_path};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
@@ -51,7 +51,7 @@ impl Scan {
             let stamps: Vec<_> = origin.files().iter().map(|file| Stamp::of(file)).collect();
             let unchanged = before.remove(&origin).filter(|(known, _)| *known == stamps);
             let mut entry = unchanged.map_or_else(|| describe(&origin), |(_, entry)| entry);
-            let name_finds_it = names.insert(entry.name.clone()) && !Plugins::is_path(&entry.name);
+            let name_finds_it = names.insert(entry.name.clone()) && !is_path(&entry.name);
             entry.reference = match &entry.path {
                 Some(path) if !name_finds_it => path.display().to_string(),
                 _ => entry.name.clone(),

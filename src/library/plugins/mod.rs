@@ -25,6 +25,7 @@ use crate::{
     notice::suggestion,
     param::position_by_name,
     plugin::{EXTENSIONS, Fault, PluginError, Program, Source},
+show::is_path,
 };
 
 static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");
@@ -58,11 +59,6 @@ impl Plugins {
         }
     }
 
-    /// Whether a preset's `plugin` is a file's path, and not a name in the library.
-    pub fn is_path(name: &str) -> bool {
-        name.contains(std::path::is_separator) || has_extension(Path::new(name), EXTENSIONS)
-    }
-
     /// Loads a plugin by its path, or by its name in any letter case.
     pub fn find(&self, name_or_path: &str) -> Result<Arc<Program>, PluginError> {
         self.load(self.locate(name_or_path)?.read()?)
@@ -80,7 +76,7 @@ impl Plugins {
     /// An exact name comes before one in another case, and then a bundled plugin before the user's,
     /// so that a new folder never changes what a preset means.
     fn locate(&self, name: &str) -> Result<Origin, PluginError> {
-        if Self::is_path(name) {
+        if is_path(name) {
             return Ok(Origin::File(name.into()));
         }
         if let Some(origin) = bundled().find(|origin| origin.name() == name) {

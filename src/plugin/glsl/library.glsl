@@ -33,10 +33,16 @@ vec4 isf_IMG_PIXEL(texture2D image, vec2 size, vec2 at, float level) { return is
 vec4 isf_textureOffset(texture2D image, vec2 size, vec2 at, ivec2 offset) {
     return isf_texture(image, at + vec2(offset) / size);
 }
+vec4 isf_textureLodOffset(texture2D image, vec2 size, vec2 at, float level, ivec2 offset) {
+    return isf_textureOffset(image, size, at, offset);
+}
 vec4 isf_texelFetch(texture2D image, vec2 size, ivec2 at, int level) {
     vec2 stored = isf_stored_size(image);
     vec2 texel = clamp((vec2(at) + 0.5) * stored / size, vec2(0.0), stored - 1.0);
     return texelFetch(sampler2D(image, isf_clamp), ivec2(texel), 0);
+}
+vec4 isf_texelFetchOffset(texture2D image, vec2 size, ivec2 at, int level, ivec2 offset) {
+    return isf_texelFetch(image, size, at + offset, level);
 }
 
 vec2 usr_isf_FragNormCoord;
@@ -51,8 +57,11 @@ vec4 isf_IMG_THIS_PIXEL(texture2D image) { return isf_texture(image, usr_isf_Fra
 DERIVATIVES(float) DERIVATIVES(vec2) DERIVATIVES(vec3) DERIVATIVES(vec4)
 #endif
 
-// naga has no working modf, frexp or ldexp, and no inverse or outer product for Metal and Direct3D.
+// naga has no working modf, frexp or ldexp, no sign of an integer, no reflection of a lone number,
+// and no inverse or outer product for Metal and Direct3D.
 #define FOR_EACH_SIZE(T, I) \
+    T isf_sign(T x) { return sign(x); } \
+    I isf_sign(I x) { return clamp(x, -1, 1); } \
     T isf_modf(T x, out T whole) { whole = trunc(x); return x - whole; } \
     T isf_ldexp(T x, I power) { return x * exp2(T(power)); } \
     T isf_frexp(T x, out I power) { \
@@ -63,6 +72,13 @@ FOR_EACH_SIZE(float, int)
 FOR_EACH_SIZE(vec2, ivec2)
 FOR_EACH_SIZE(vec3, ivec3)
 FOR_EACH_SIZE(vec4, ivec4)
+
+#define RAYS(T) \
+    T isf_reflect(T ray, T normal) { return reflect(ray, normal); } \
+    T isf_refract(T ray, T normal, float ratio) { return refract(ray, normal, ratio); }
+RAYS(vec2) RAYS(vec3) RAYS(vec4)
+float isf_reflect(float ray, float normal) { return reflect(vec2(ray, 0), vec2(normal, 0)).x; }
+float isf_refract(float ray, float normal, float ratio) { return refract(vec2(ray, 0), vec2(normal, 0), ratio).x; }
 
 mat2 isf_outerProduct(vec2 c, vec2 r) { return mat2(c * r.x, c * r.y); }
 mat3 isf_outerProduct(vec3 c, vec3 r) { return mat3(c * r.x, c * r.y, c * r.z); }

@@ -10,9 +10,9 @@ use crate::plugin::{
     token::{Token, closing},
 };
 
-const PRECISIONS: [&str; 3] = ["lowp", "mediump", "highp"];
+const PRECISIONS: [&str; 4] = ["lowp", "mediump", "highp", "precise"];
 const STORAGE: [&str; 5] = ["uniform", "varying", "attribute", "in", "out"];
-const INTERPOLATION: [&str; 6] = ["flat", "smooth", "noperspective", "centroid", "invariant", "precise"];
+const INTERPOLATION: [&str; 5] = ["flat", "smooth", "noperspective", "centroid", "invariant"];
 
 #[derive(Default)]
 pub struct Outline<'a> {

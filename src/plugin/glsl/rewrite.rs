@@ -49,8 +49,10 @@ fn library_function(name: &str) -> Option<(&str, bool)> {
         "textureProj" | "texture2DProj" => ("textureProj", false),
         "IMG_THIS_PIXEL" | "IMG_THIS_NORM_PIXEL" => ("IMG_THIS_PIXEL", false),
         "texture2DRect" => ("IMG_PIXEL", true),
-        "IMG_PIXEL" | "IMG_SIZE" | "textureSize" | "textureOffset" | "texelFetch" => (name, true),
-        "dFdx" | "dFdy" | "fwidth" | "modf" | "ldexp" | "frexp" | "inverse" | "outerProduct" => (name, false),
+        "IMG_PIXEL" | "IMG_SIZE" | "textureSize" | "texelFetch" => (name, true),
+"textureOffset" | "textureLodOffset" | "texelFetchOffset" => (name, true),
+        "dFdx" | "dFdy" | "fwidth" | "sign" | "reflect" | "refract" => (name, false),
+"modf" | "ldexp" | "frexp" | "inverse" | "outerProduct" => (name, false),
         _ => return None,
     })
 }

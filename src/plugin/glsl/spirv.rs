@@ -5,12 +5,17 @@ use std::collections::HashSet;
 use naga::{Block, Expression, Handle, Module, Span, Statement, SwitchValue, front::spv};
 
 const HEADER_WORDS: usize = 5;
+/// The word of the header that holds the first id not in use.
+const NEXT_ID: usize = 3;
 
 // Numbers from the specifications of SPIR-V and of GLSL.std.450.
 const OP_UNDEF: u32 = 1;
 const OP_EXT_INST: u32 = 12;
 const OP_TYPE_FLOAT: u32 = 22;
+const OP_CONSTANT_NULL: u32 = 46;
 const OP_FUNCTION: u32 = 54;
+const OP_S_NEGATE: u32 = 126;
+const OP_I_SUB: u32 = 130;
 const OP_S_REM: u32 = 138;
 const OP_S_MOD: u32 = 139;
 const OP_SELECTION_MERGE: u32 = 247;
@@ -46,6 +51,14 @@ fn patched(words: &[u32]) -> Vec<u32> {
             (OP_SELECTION_MERGE, [block, ..]) => merge = *block,
             // naga works this remainder out in floats, which loses the low bits of a hash.
             (OP_S_MOD, _) => op = OP_S_REM,
+// naga negates no unsigned number, so this becomes 0 - x.
+(OP_S_NEGATE, [kind, ..]) => {
+let zero = declarations[NEXT_ID];
+declarations[NEXT_ID] += 1;
+declarations.extend([3 << 16 | OP_CONSTANT_NULL, *kind, zero]);
+operands.insert(2, zero);
+op = OP_I_SUB;
+}
             (OP_EXT_INST, [kind, _, _, function @ NORMALIZE, ..]) if floats.contains(kind) => *function = F_SIGN,
             (OP_SWITCH, [_, default, ..]) if *default != merge => {
                 let default = std::mem::replace(default, merge);

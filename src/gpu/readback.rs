@@ -3,7 +3,7 @@
 use std::{
     sync::{Arc, OnceLock},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Result, anyhow};
@@ -64,11 +64,13 @@ impl Ring {
         let planes = pictures.iter().map(place).collect();
         let (home, free) = crossbeam_channel::bounded(slots);
         for _ in 0..slots {
-            let buffer = gpu.device().create_buffer(&wgpu::BufferDescriptor {
-                label: Some("readback"),
-                size: end as u64,
-                usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-                mapped_at_creation: false,
+            let buffer = gpu.create(|device| {
+                device.create_buffer(&wgpu::BufferDescriptor {
+                    label: Some("readback"),
+                    size: end as u64,
+                    usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+                    mapped_at_creation: false,
+                })
             });
             home.send(buffer).ok();
         }
@@ -134,17 +136,24 @@ impl Download {
             .ok_or_else(|| anyhow!("the picture is not RGBA8"))
     }
 
+    /// Whether reading would no longer wait, after waiting for at most about `patience`.
+    ///
     /// Polls, since wgpu's own wait blocks every other thread's submit and gives up silently after 5 s.
-    fn wait(&self) -> bool {
-        loop {
-            if let Some(mapped) = self.mapped.get() {
-                return *mapped;
-            }
-            self.gpu.device().poll(wgpu::Maintain::Poll);
-            if self.mapped.get().is_none() {
+    pub fn arrives_within(&self, patience: Duration) -> bool {
+        let start = Instant::now();
+        let is_settled = || self.mapped.get().is_some() || self.gpu.lost().is_some();
+        while !is_settled() && start.elapsed() <= patience {
+            self.gpu.catch(|| self.gpu.device().poll(wgpu::Maintain::Poll)).ok();
+            if !is_settled() {
                 thread::sleep(POLL_INTERVAL);
             }
         }
+        is_settled()
+    }
+
+    /// Whether the buffer could be mapped.
+    fn wait(&self) -> bool {
+        self.arrives_within(Duration::MAX) && self.mapped.get() == Some(&true)
     }
 }
 

@@ -95,7 +95,7 @@ pub fn receive(
     command: &mut Command,
     max_side: u32,
     line: &Line,
-    mut deliver: impl FnMut(Format, &[u8]),
+    mut deliver: impl FnMut(Format, &[u8]) -> Result<()>,
 ) -> Result<()> {
     let mut process = line.spawn(command)?;
     let mut header = String::new();
@@ -108,7 +108,7 @@ pub fn receive(
         let mut bytes = vec![0; MARK.len() + format.bytes()];
         while process.read_frame(&mut bytes)? {
             ensure!(bytes.starts_with(MARK), "its frames changed size");
-            deliver(format, &bytes[MARK.len()..]);
+            deliver(format, &bytes[MARK.len()..])?;
         }
     }
     process.finish()

@@ -4,14 +4,17 @@ use std::sync::Arc;
 
 use super::{
     Medium, Playhead,
-    format::Format,
     player::Player,
     playhead::Transport,
-    screen::{Painter, Screen},
+    screen::{Recipe, Screen},
     source::Content,
     still::Images,
 };
-use crate::{gpu::Picture, notice::Notice, param::Size};
+use crate::{
+    gpu::{Gpu, Picture},
+    notice::Notice,
+    param::Size,
+};
 
 /// An animation is timed in milliseconds.
 const ANIMATION_RATE: f64 = 1000.0;
@@ -43,7 +46,7 @@ impl Input {
         &mut self,
         content: Content,
         playhead: Playhead,
-        painter: &Painter,
+        gpu: &Gpu,
         live: bool,
         notices: &mut Vec<Notice>,
     ) -> bool {
@@ -60,7 +63,7 @@ impl Input {
             (_, Some(motion)) => motion,
             (Content::Animation(images), motion) => {
                 let size = Size::new(images.frames[0].width(), images.frames[0].height());
-                let screen = Screen::new(painter, Format { size, yuv: None });
+                let screen = Screen::new(gpu, Recipe::rgba(size));
                 motion.insert(Motion::Animation {
                     images,
                     transport: Transport::default(),
@@ -68,10 +71,8 @@ impl Input {
                     screen,
                 })
             }
-            (Content::Clip(clip), motion) => motion.insert(Motion::Clip {
-                screen: Screen::new(painter, clip.format),
-                player: Player::new(clip, live),
-            }),
+            (Content::Clip(clip, recipe), motion) => motion
+                .insert(Motion::Clip { screen: Screen::new(gpu, recipe), player: Player::new(clip, live) }),
         };
         match motion {
             Motion::Animation { images, transport, shown, screen } => {
@@ -79,13 +80,13 @@ impl Input {
                     transport.follow(playhead, images.ends[images.ends.len() - 1], ANIMATION_RATE).frame;
                 let index = images.ends.partition_point(|end| *end <= time);
                 if shown.replace(index) != Some(index) {
-                    self.picture = Some(screen.show(painter, &images.frames[index]));
+                    self.picture = Some(screen.show(&images.frames[index]));
                 }
                 true
             }
             Motion::Clip { player, screen } => {
                 if let Some(frame) = player.advance(playhead, notices) {
-                    self.picture = Some(screen.show(painter, &frame));
+                    self.picture = Some(screen.show(&frame));
                 }
                 player.is_settled()
             }

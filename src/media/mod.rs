@@ -82,7 +82,7 @@ impl Media {
             let next = Input::new(medium.clone(), edition, input.picture.take());
             self.replaced.push(std::mem::replace(input, next));
         }
-        input.show(content, playhead, &self.painter, self.live, &mut self.notices)
+        input.show(content, playhead, &self.painter.gpu, self.live, &mut self.notices)
     }
 
     /// Frees whatever was not asked for since the last sweep. Call it after each frame.

@@ -1,12 +1,12 @@
 //! Turns decoded frames into pictures. YUV goes to the GPU as it is, and becomes RGB there.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use wgpu::util::DeviceExt;
+use anyhow::{Error, Result};
 
 use super::format::{Format, Yuv};
 use crate::{
-    gpu::{Gpu, Picture},
+    gpu::{Gpu, Picture, pipeline},
     param::Size,
 };
 
@@ -17,8 +17,21 @@ const TEST_PICTURE_SIZE: Size = Size::new(1280, 720);
 pub struct Painter {
     pub gpu: Gpu,
     /// Without alpha, and with it.
-    conversions: [OnceLock<wgpu::RenderPipeline>; 2],
-    test_picture: OnceLock<Picture>,
+    conversions: [OnceLock<Result<Arc<wgpu::RenderPipeline>, String>>; 2],
+    test_picture: OnceLock<Result<Picture, String>>,
+}
+
+/// All that is slow about making a [`Screen`], done beforehand and off the engine's thread.
+#[derive(Clone)]
+pub struct Recipe {
+    size: Size,
+    yuv: Option<(Yuv, Arc<wgpu::RenderPipeline>)>,
+}
+
+impl Recipe {
+    pub fn rgba(size: Size) -> Self {
+        Self { size, yuv: None }
+    }
 }
 
 impl Painter {
@@ -30,132 +43,118 @@ impl Painter {
         self.gpu.device().limits().max_texture_dimension_2d.min(MAX_SIDE)
     }
 
-    /// Builds what `format` needs now, so that the engine's thread does not have to.
-    pub fn prepare(&self, format: Format) {
-        if let Some(yuv) = format.yuv {
-            self.conversion(yuv);
-        }
-    }
-
-    pub fn test_picture(&self) -> Picture {
-        let draw = || {
-            let picture = Picture::new(&self.gpu, TEST_PICTURE_SIZE, Picture::FORMAT);
-            self.draw(&full_screen(&self.gpu, include_str!("test_picture.wgsl"), "paint"), None, &picture);
-            picture
-        };
-        self.test_picture.get_or_init(draw).clone()
-    }
-
-    fn conversion(&self, yuv: Yuv) -> &wgpu::RenderPipeline {
+    pub fn recipe(&self, format: Format) -> Result<Recipe> {
+        let Some(yuv) = format.yuv else { return Ok(Recipe::rgba(format.size)) };
         let entry = if yuv.alpha { "with_alpha" } else { "opaque" };
-        self.conversions[usize::from(yuv.alpha)]
-            .get_or_init(|| full_screen(&self.gpu, include_str!("yuv.wgsl"), entry))
+        let build = || {
+            pipeline::full_screen(&self.gpu, include_str!("yuv.wgsl"), entry, Picture::FORMAT).map(Arc::new)
+        };
+        let conversion =
+            self.conversions[usize::from(yuv.alpha)].get_or_init(build).clone().map_err(Error::msg)?;
+        Ok(Recipe { size: format.size, yuv: Some((yuv, conversion)) })
     }
 
-    fn draw(&self, pipeline: &wgpu::RenderPipeline, bindings: Option<&wgpu::BindGroup>, target: &Picture) {
-        let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
-        let ops = wgpu::Operations::default();
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &target.view,
-                resolve_target: None,
-                ops,
-            })],
-            ..Default::default()
-        });
-        pass.set_pipeline(pipeline);
-        if let Some(bindings) = bindings {
-            pass.set_bind_group(0, bindings, &[]);
-        }
-        pass.draw(0..3, 0..1);
-        drop(pass);
-        self.gpu.queue().submit([encoder.finish()]);
+    pub fn test_picture(&self) -> Result<Picture> {
+        let paint = || {
+            let scene = pipeline::full_screen(
+                &self.gpu,
+                include_str!("test_picture.wgsl"),
+                "paint",
+                Picture::FORMAT,
+            )?;
+            let picture = Picture::new(&self.gpu, TEST_PICTURE_SIZE, Picture::FORMAT);
+            draw(&self.gpu, &scene, None, &picture);
+            Ok(picture)
+        };
+        self.test_picture.get_or_init(paint).clone().map_err(Error::msg)
     }
 }
 
-fn full_screen(gpu: &Gpu, source: &str, entry_point: &str) -> wgpu::RenderPipeline {
-    let vertex = "@vertex fn cover(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
-        return vec4f(f32(i & 1u) * 4.0 - 1.0, f32(i & 2u) * 2.0 - 1.0, 0.0, 1.0); }";
-    let source = wgpu::ShaderSource::Wgsl(format!("{source}{vertex}").into());
-    let module = &gpu.device().create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-    gpu.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: None,
-        layout: None,
-        vertex: wgpu::VertexState { module, entry_point: "cover", buffers: &[] },
-        primitive: Default::default(),
-        depth_stencil: None,
-        multisample: Default::default(),
-        fragment: Some(wgpu::FragmentState { module, entry_point, targets: &[Some(Picture::FORMAT.into())] }),
-        multiview: None,
-    })
+fn draw(gpu: &Gpu, pipeline: &wgpu::RenderPipeline, bindings: Option<&wgpu::BindGroup>, target: &Picture) {
+    let mut encoder = gpu.device().create_command_encoder(&Default::default());
+    let ops = wgpu::Operations::default();
+    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+            view: &target.view,
+            resolve_target: None,
+            ops,
+        })],
+        ..Default::default()
+    });
+    pass.set_pipeline(pipeline);
+    if let Some(bindings) = bindings {
+        pass.set_bind_group(0, bindings, &[]);
+    }
+    pass.draw(0..3, 0..1);
+    drop(pass);
+    // It fails only on a lost device, which the renderer reports.
+    _ = gpu.catch(|| gpu.queue().submit([encoder.finish()]));
 }
 
 /// The picture that one run of frames is shown on.
 pub struct Screen {
+    gpu: Gpu,
     picture: Picture,
     planes: Option<Planes>,
 }
 
 struct Planes {
-    yuv: Yuv,
     textures: Vec<Picture>,
+    conversion: Arc<wgpu::RenderPipeline>,
     bindings: wgpu::BindGroup,
 }
 
 impl Screen {
-    pub fn new(painter: &Painter, format: Format) -> Self {
-        let planes = format.yuv.map(|yuv| Planes::new(painter, format.size, yuv));
-        Self { picture: Picture::new(&painter.gpu, format.size, Picture::FORMAT), planes }
+    pub fn new(gpu: &Gpu, Recipe { size, yuv }: Recipe) -> Self {
+        let planes = yuv.map(|(yuv, conversion)| Planes::new(gpu, size, yuv, conversion));
+        Self { gpu: gpu.clone(), picture: Picture::new(gpu, size, Picture::FORMAT), planes }
     }
 
-    pub fn show(&mut self, painter: &Painter, mut frame: &[u8]) -> Picture {
+    pub fn show(&mut self, mut frame: &[u8]) -> Picture {
         if let Some(planes) = &mut self.planes {
             for texture in &mut planes.textures {
                 let (plane, rest) = frame.split_at(texture.size().pixels() as usize);
-                texture.write(&painter.gpu, plane);
+                texture.write(&self.gpu, plane);
                 frame = rest;
             }
-            painter.draw(painter.conversion(planes.yuv), Some(&planes.bindings), &self.picture);
+            draw(&self.gpu, &planes.conversion, Some(&planes.bindings), &self.picture);
             self.picture.revision += 1;
         } else {
-            self.picture.write(&painter.gpu, frame);
+            self.picture.write(&self.gpu, frame);
         }
         self.picture.clone()
     }
 }
 
 impl Planes {
-    fn new(painter: &Painter, size: Size, yuv: Yuv) -> Self {
-        let (gpu, device) = (&painter.gpu, painter.gpu.device());
+    fn new(gpu: &Gpu, size: Size, yuv: Yuv, conversion: Arc<wgpu::RenderPipeline>) -> Self {
         let plane = |size| Picture::new(gpu, size, wgpu::TextureFormat::R8Unorm);
         let textures: Vec<_> = yuv.planes(size).into_iter().map(plane).collect();
-        let uniform = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: None,
-            contents: bytemuck::cast_slice(&conversion(yuv, size, textures[1].size())),
-            usage: wgpu::BufferUsages::UNIFORM,
-        });
+        let numbers = coefficients(yuv, size, textures[1].size());
+        let uniform = gpu
+            .buffer(size_of_val(&numbers) as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
+        gpu.queue().write_buffer(&uniform, 0, bytemuck::cast_slice(&numbers));
         let linear = wgpu::FilterMode::Linear;
-        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: linear,
-            min_filter: linear,
-            ..Default::default()
-        });
+        let sampler =
+            wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
+        let sampler = gpu.create(|device| device.create_sampler(&sampler));
         let resources = [uniform.as_entire_binding(), wgpu::BindingResource::Sampler(&sampler)]
             .into_iter()
             .chain(textures.iter().map(|texture| wgpu::BindingResource::TextureView(&texture.view)));
-        let entries: Vec<_> = (0..)
+        let entries: &[_] = &(0..)
             .zip(resources)
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-            .collect();
-        let layout = &painter.conversion(yuv).get_bind_group_layout(0);
-        let bindings =
-            device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
-        Self { yuv, textures, bindings }
+            .collect::<Vec<_>>();
+        let layout = &conversion.get_bind_group_layout(0);
+        let bindings = gpu.create(|device| {
+            device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
+        });
+        Self { textures, conversion, bindings }
     }
 }
 
 /// The shader's `Conversion`.
-fn conversion(yuv: Yuv, size: Size, chroma: Size) -> [[f32; 4]; 5] {
+fn coefficients(yuv: Yuv, size: Size, chroma: Size) -> [[f32; 4]; 5] {
     let [red, blue] = yuv.weights;
     let green = 1.0 - red - blue;
     let (black, luma, gain) =

@@ -16,7 +16,7 @@ use super::{
     IMAGE_EXTENSIONS, Medium, capture,
     clip::Clip,
     ffmpeg::{Line, Tether},
-    screen::{Painter, Screen},
+    screen::{Painter, Recipe, Screen},
     still::{self, Images},
     text,
 };
@@ -34,7 +34,7 @@ pub enum Content {
     /// A still, or the newest frame of a camera or stream.
     Picture(Picture),
     Animation(Arc<Images>),
-    Clip(Arc<Clip>),
+    Clip(Arc<Clip>, Recipe),
 }
 
 #[derive(Default)]
@@ -81,7 +81,7 @@ impl Opener {
             Medium::File(path) => self.watch(&path),
             Medium::Camera(_) | Medium::Stream(_) => self.capture(),
             Medium::Text(line) => self.publish(self.write(&line)),
-            Medium::TestPicture => self.publish(Ok(Content::Picture(self.painter.test_picture()))),
+            Medium::TestPicture => self.publish(self.painter.test_picture().map(Content::Picture)),
         }
     }
 
@@ -151,8 +151,8 @@ impl Opener {
             }
             None => {
                 let clip = Clip::probe(path, max_side, &self.line)?;
-                self.painter.prepare(clip.format);
-                Ok(Content::Clip(Arc::new(clip)))
+                let recipe = self.painter.recipe(clip.format)?;
+                Ok(Content::Clip(Arc::new(clip), recipe))
             }
         }
     }
@@ -166,8 +166,12 @@ impl Opener {
         while !line.is_cut() {
             let mut screen = None;
             let outcome = capture::receive(&mut command, painter.max_side(), &line, |format, frame| {
-                let screen = screen.get_or_insert_with(|| Screen::new(&painter, format));
-                self.publish(Ok(Content::Picture(screen.show(&painter, frame))));
+                let screen = match &mut screen {
+                    Some(screen) => screen,
+                    none => none.insert(Screen::new(&painter.gpu, painter.recipe(format)?)),
+                };
+                self.publish(Ok(Content::Picture(screen.show(frame))));
+                Ok(())
             });
             self.publish(outcome.and_then(|()| bail!("it has ended")));
             thread::sleep(RECONNECT);

@@ -95,11 +95,14 @@ impl Encoder {
             self.groups.insert(key, self.bind(draw));
         }
         // A corner's draw covers it, and the rest of its texture is never read.
-        let load = if draw.corner.is_some() { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(Default::default()) };
+        let load =
+            if draw.corner.is_some() { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(Default::default()) };
         let ops = wgpu::Operations { load, store: true };
         let target = wgpu::RenderPassColorAttachment { view: &draw.target.view, resolve_target: None, ops };
-        let mut pass = commands
-            .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(target)], ..Default::default() });
+        let mut pass = commands.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(target)],
+            ..Default::default()
+        });
         if let Some(corner) = draw.corner {
             pass.set_scissor_rect(0, 0, corner.width, corner.height);
         }
@@ -118,7 +121,10 @@ impl Encoder {
     fn bind(&self, Draw { pipeline, textures, .. }: &Draw) -> Bound {
         let size = wgpu::BufferSize::new(pipeline.block_bytes);
         let shared = [
-            (UNIFORM_BINDING, BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.uniforms, offset: 0, size })),
+            (
+                UNIFORM_BINDING,
+                BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.uniforms, offset: 0, size }),
+            ),
             (CLAMP_BINDING, BindingResource::Sampler(&self.clamp)),
             (REPEAT_BINDING, BindingResource::Sampler(&self.repeat)),
             (NOISE_BINDING, BindingResource::TextureView(&self.lattice.view)),
@@ -127,7 +133,8 @@ impl Encoder {
         let entries: Vec<_> = (shared.into_iter().chain(pipeline.textures.iter().copied().zip(views)))
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
             .collect();
-        let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &pipeline.bindings, entries: &entries };
+        let descriptor =
+            wgpu::BindGroupDescriptor { label: None, layout: &pipeline.bindings, entries: &entries };
         Bound {
             group: self.gpu.create(|device| device.create_bind_group(&descriptor)),
             pipeline: Arc::downgrade(pipeline),

@@ -53,7 +53,8 @@ impl Job {
             Self::Pass { program, index, format } => {
                 let pass = &program.passes[*index];
                 let module = |translated| pipeline::translated_shader(gpu, translated);
-                let (fragment, vertex) = (module(&pass.fragment)?, pass.vertex.as_ref().map(module).transpose()?);
+                let (fragment, vertex) =
+                    (module(&pass.fragment)?, pass.vertex.as_ref().map(module).transpose()?);
                 let reads = (FIRST_TEXTURE_BINDING..).zip(&pass.reads).filter(|(_, reads)| **reads);
                 finish(
                     vertex.as_ref().zip(pass.vertex.as_ref().map(entry_name)),
@@ -88,9 +89,10 @@ fn bindings(gpu: &Gpu, textures: &[u32]) -> Result<wgpu::BindGroupLayout, String
         (NOISE_BINDING, texture(false)),
     ];
     let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
-    let entries: Vec<_> = (shared.into_iter().chain(textures.iter().map(|binding| (*binding, texture(true)))))
-        .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
-        .collect();
+    let entries: Vec<_> =
+        (shared.into_iter().chain(textures.iter().map(|binding| (*binding, texture(true)))))
+            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
+            .collect();
     let descriptor = wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries };
     gpu.try_create(|device| device.create_bind_group_layout(&descriptor))
 }
@@ -105,8 +107,10 @@ pub fn float_format(gpu: &Gpu) -> TextureFormat {
     let probe = |device: &wgpu::Device| {
         let picture = Picture::new(gpu, crate::param::Size::new(1, 1), TextureFormat::Rgba32Float);
         let visibility = wgpu::ShaderStages::FRAGMENT;
-        let entries = &[wgpu::BindGroupLayoutEntry { binding: 0, visibility, ty: texture(true), count: None }];
-        let layout = &device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+        let entries =
+            &[wgpu::BindGroupLayoutEntry { binding: 0, visibility, ty: texture(true), count: None }];
+        let layout =
+            &device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
         let resource = wgpu::BindingResource::TextureView(&picture.view);
         let entries = &[wgpu::BindGroupEntry { binding: 0, resource }];
         device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })

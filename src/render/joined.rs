@@ -70,7 +70,8 @@ impl Joined {
                 Step::Read(picture, corner) => {
                     textures.push(picture.clone());
                     let is_exact = fit == Fit::Tailored && corner.is_none() && is_plain(picture, size);
-                    let place = corner.map_or(placement(size), |corner| aligned(size, corner, picture.size()));
+                    let place =
+                        corner.map_or(placement(size), |corner| aligned(size, corner, picture.size()));
                     (if is_exact { Operation::Fetch } else { Operation::Sample }, place)
                 }
                 Step::Shade(program, values) => {

@@ -74,7 +74,9 @@ impl Load {
         let least = LEAST_SHARE * self.costs.values().sum::<f64>();
         let (key, cost) = (self.costs.iter())
             .filter_map(|(key, cost)| Some(((*key)?, *cost)))
-            .filter(|(key, cost)| *cost > least && self.steps(*key) < MAX_SHED_STEPS && self.ids.contains_key(key))
+            .filter(|(key, cost)| {
+                *cost > least && self.steps(*key) < MAX_SHED_STEPS && self.ids.contains_key(key)
+            })
             .max_by(|a, b| a.1.total_cmp(&b.1))?;
         let id = Arc::clone(&self.ids[&key]);
         self.costs.insert(Some(key), cost / 2.0);
@@ -111,7 +113,8 @@ impl Load {
         self.frame += 1;
         let able = self.stopwatch.as_ref().filter(|_| draws.len() < MAX_STAMPS as usize);
         if is_due && (able.is_none() || self.costs.is_empty()) {
-            let estimate = |draw: &Draw| (draw.target.size().pixels() * (draw.pipeline.length as u64 + 1)) as f64;
+            let estimate =
+                |draw: &Draw| (draw.target.size().pixels() * (draw.pipeline.length as u64 + 1)) as f64;
             self.costs = totals(draws.iter().map(|draw| (draw.stage, estimate(draw))));
         }
         let timing = able.filter(|stopwatch| is_due && stopwatch.reading.is_none());
@@ -134,8 +137,11 @@ impl Load {
         if let Some(stopwatch) = &mut self.stopwatch {
             let mapped = Arc::new(OnceLock::new());
             let stages = draws.iter().map(|draw| draw.stage).collect();
- stopwatch.reading = Some(Reading { stages, mapped: Arc::clone(&mapped) });
-            stopwatch.readable.slice(..).map_async(wgpu::MapMode::Read, move |result| _ = mapped.set(result.is_ok()));
+            stopwatch.reading = Some(Reading { stages, mapped: Arc::clone(&mapped) });
+            stopwatch
+                .readable
+                .slice(..)
+                .map_async(wgpu::MapMode::Read, move |result| _ = mapped.set(result.is_ok()));
         }
     }
 }
@@ -146,7 +152,9 @@ impl Stopwatch {
         let Reading { stages, .. } = self.reading.take_if(|reading| reading.mapped.get() == Some(&true))?;
         let stamps: Vec<u64> = bytemuck::pod_collect_to_vec(&self.readable.slice(..).get_mapped_range());
         self.readable.unmap();
-        Some(totals(stages.into_iter().zip(stamps.windows(2).map(|pair| pair[1].saturating_sub(pair[0]) as f64))))
+        Some(totals(
+            stages.into_iter().zip(stamps.windows(2).map(|pair| pair[1].saturating_sub(pair[0]) as f64)),
+        ))
     }
 }
 

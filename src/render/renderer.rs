@@ -49,7 +49,8 @@ pub struct Renderer {
 impl Renderer {
     pub fn new(gpu: Gpu, options: Options) -> anyhow::Result<Self> {
         let parts = gpu.catch(|| Planner::new(&gpu, options).map(|planner| (planner, Encoder::new(&gpu))));
-        let (planner, encoder) = parts.flatten().map_err(|cause| anyhow::anyhow!("the GPU cannot draw: {cause}"))?;
+        let (planner, encoder) =
+            parts.flatten().map_err(|cause| anyhow::anyhow!("the GPU cannot draw: {cause}"))?;
         Ok(Self {
             canvas: Picture::new(&gpu, Size::new(1, 1), Picture::FORMAT),
             gpu,
@@ -74,7 +75,9 @@ impl Renderer {
         if [size.width, size.height].iter().all(|side| (1..=most).contains(side)) {
             return Ok(());
         }
-        Err(format!("a canvas of {size} cannot be drawn: on this GPU each side must be from 1 to {most} pixels"))
+        Err(format!(
+            "a canvas of {size} cannot be drawn: on this GPU each side must be from 1 to {most} pixels"
+        ))
     }
 
     /// Builds a program's pipelines: in the background when live, and at once otherwise.
@@ -116,13 +119,15 @@ impl Renderer {
 
     fn frame(&mut self, scene: &Scene) -> Result<Picture, String> {
         let with_previews = self.preview_interval.is_some() && self.frames_to_preview == 0;
-        self.frames_to_preview = self.frames_to_preview.checked_sub(1).unwrap_or(self.preview_interval.unwrap_or(1) - 1);
+        self.frames_to_preview =
+            self.frames_to_preview.checked_sub(1).unwrap_or(self.preview_interval.unwrap_or(1) - 1);
         let (draws, canvas) = self.planner.plan(scene, with_previews);
         self.passes = draws.len();
 
         let mut commands = self.gpu.device().create_command_encoder(&Default::default());
         let offsets = self.encoder.upload(&draws);
-        let encode = |commands: &mut _, index: usize| self.encoder.encode(commands, &draws[index], offsets[index]);
+        let encode =
+            |commands: &mut _, index: usize| self.encoder.encode(commands, &draws[index], offsets[index]);
         let is_timed = self.planner.load.encode(&mut commands, &draws, encode);
         self.gpu.queue().submit([commands.finish()]);
         if is_timed {
@@ -141,7 +146,8 @@ impl Renderer {
         let layers: HashSet<_> = layers().map(|layer| layer.key).collect();
         let has_previews = self.preview_interval.is_some();
         self.planner.sweep(|deck, key| {
-            (deck == Deck::Air || has_previews) && (key == MASTER || layers.contains(&key) || ids.contains_key(&key))
+            (deck == Deck::Air || has_previews)
+                && (key == MASTER || layers.contains(&key) || ids.contains_key(&key))
         });
         if scene.preview.is_none() {
             self.planner.store.remove(preview_place(MASTER));
@@ -173,16 +179,14 @@ impl Renderer {
         self.frames_to_preview = self.frames_to_preview.min(self.preview_interval.unwrap_or(1) - 1);
     }
 
-    /// A small picture of each layer before its opacity. Its texture stays while the layer does.
-    pub fn layer_previews(&self) -> impl Iterator<Item = (Key, Picture)> {
-        let pictures = self.planner.store.pictures();
-        (pictures.filter(|(place, _)| place.owner != MASTER && **place == preview_place(place.owner)))
-            .map(|(place, picture)| (place.owner, picture.clone()))
+    /// A small picture of a layer before its opacity. Its texture stays while the layer does.
+    pub fn layer_preview(&self, layer: Key) -> Option<Picture> {
+        self.planner.store.picture(preview_place(layer)).cloned()
     }
 
     /// A small picture of the look off air.
     pub fn look_preview(&self) -> Option<Picture> {
-        self.planner.store.picture(preview_place(MASTER)).cloned()
+        self.layer_preview(MASTER)
     }
 
     /// Halves the pixels of the heaviest stage and returns its id, if that would help. Only live.

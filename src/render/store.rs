@@ -5,7 +5,11 @@ use std::collections::HashMap;
 use wgpu::TextureFormat;
 
 use super::Key;
-use crate::{file::MIB, gpu::{Gpu, Picture}, param::Size};
+use crate::{
+    file::MIB,
+    gpu::{Gpu, Picture},
+    param::Size,
+};
 
 /// The most GPU memory that one stage's passes may take, and that all textures may.
 pub const MAX_STAGE_BYTES: u64 = 2048 * MIB;
@@ -27,7 +31,10 @@ pub enum Deck {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {
     /// A pass's result. A persistent pass has two sides, and reads one while it draws the other.
-    Pass { index: usize, side: bool },
+    Pass {
+        index: usize,
+        side: bool,
+    },
     Reduced,
     Input(usize),
     Output,
@@ -91,10 +98,6 @@ impl Store {
         self.slots.get(&place).map(|slot| &slot.picture)
     }
 
-    pub fn pictures(&self) -> impl Iterator<Item = (&Place, &Picture)> {
-        self.slots.iter().map(|(place, slot)| (place, &slot.picture))
-    }
-
     /// The texture at a place, made anew and transparent if it has another size or format.
     pub fn slot(&mut self, place: Place, size: Size, format: TextureFormat) -> &mut Slot {
         if !self.has(place, size, format) {
@@ -109,7 +112,8 @@ impl Store {
 
     /// Makes sure of all of a stage's textures, or says why it cannot have them.
     pub fn reserve(&mut self, wanted: &[(Place, Size, TextureFormat)]) -> Result<(), String> {
-        let missing: Vec<_> = wanted.iter().filter(|(place, size, format)| !self.has(*place, *size, *format)).collect();
+        let missing: Vec<_> =
+            wanted.iter().filter(|(place, size, format)| !self.has(*place, *size, *format)).collect();
         if missing.is_empty() {
             return Ok(());
         }
@@ -122,7 +126,9 @@ impl Store {
         let room = MAX_STAGE_BYTES.min(MAX_TEXTURE_BYTES.saturating_sub(self.bytes - replaced));
         if own > room {
             let (own, room) = (own / MIB, room / MIB);
-            return Err(format!("it needs {own} MiB of GPU memory, and may have {room}; use a smaller canvas"));
+            return Err(format!(
+                "it needs {own} MiB of GPU memory, and may have {room}; use a smaller canvas"
+            ));
         }
         let gpu = self.gpu.clone();
         gpu.catch(|| missing.iter().for_each(|(place, size, format)| _ = self.slot(*place, *size, *format)))
@@ -133,7 +139,8 @@ impl Store {
     pub fn sweep(&mut self, keep: impl Fn(Deck, Key) -> bool) {
         self.frame += 1;
         self.slots.retain(|place, slot| {
-            let is_stale = matches!(place.purpose, Purpose::Scratch(_)) && self.frame - slot.used > SCRATCH_FRAMES;
+            let is_stale =
+                matches!(place.purpose, Purpose::Scratch(_)) && self.frame - slot.used > SCRATCH_FRAMES;
             let stays = !is_stale && keep(place.deck, place.owner);
             self.bytes -= if stays { 0 } else { bytes_of(&slot.picture) };
             stays
@@ -141,7 +148,8 @@ impl Store {
     }
 
     fn has(&self, place: Place, size: Size, format: TextureFormat) -> bool {
-        self.picture(place).is_some_and(|picture| picture.size() == size && picture.texture.format() == format)
+        self.picture(place)
+            .is_some_and(|picture| picture.size() == size && picture.texture.format() == format)
     }
 
     pub fn remove(&mut self, place: Place) {

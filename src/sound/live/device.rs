@@ -65,14 +65,13 @@ pub fn name_of(device: &cpal::Device) -> String {
 }
 
 pub fn host() -> cpal::Host {
-    #[cfg(target_os = "linux")]
-    silence_alsa();
+    quieten_alsa();
     cpal::default_host()
 }
 
 /// ALSA prints a page to stderr for each device that it cannot open. The errors reach us anyway.
 #[cfg(target_os = "linux")]
-fn silence_alsa() {
+pub fn quieten_alsa() {
     use std::ffi::{c_char, c_int};
 
     type Handler = extern "C" fn(*const c_char, c_int, *const c_char, c_int, *const c_char);
@@ -87,6 +86,9 @@ fn silence_alsa() {
         snd_lib_error_set_handler(ignore);
     });
 }
+
+#[cfg(not(target_os = "linux"))]
+pub fn quieten_alsa() {}
 
 /// The fewest channels that include the `channels` wanted, the rate nearest to ours, and a period
 /// near `period` frames of ours.

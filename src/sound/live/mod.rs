@@ -20,7 +20,7 @@ use parking_lot::Mutex;
 use super::analysis::Onsets;
 use super::{Features, Frame, Settings, Tempo};
 use crate::notice::Notice;
-pub use device::{Device, input_devices};
+pub use device::{Device, input_devices, quieten_alsa};
 use hearing::{Heard, Message};
 pub use status::{InputState, Status};
 

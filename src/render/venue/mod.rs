@@ -1,5 +1,11 @@
 //! How the canvas meets a display: its place, shape and levels there. None of it reaches a recording.
 
+mod geometry;
+mod pass;
+
+pub use geometry::Area;
+pub use pass::{Draw, Pipelines, Viewer};
+
 use std::ops::RangeInclusive;
 
 use schemars::JsonSchema;
@@ -10,7 +16,7 @@ use serde::{Deserialize, Serialize};
 #[serde(default)]
 pub struct Projector {
     pub open: bool,
-    /// A display's name, such as `HDMI-1`. Without one, the first display that the controls are not on.
+    /// A display's name, such as `HDMI-1`. Without one, the first display that is not the primary one.
     pub display: Option<String>,
 }
 
@@ -84,4 +90,9 @@ impl Default for Venue {
             test_card: false,
         }
     }
+}
+
+/// A setting as it is used, whatever a file edited by hand says.
+fn within(value: f32, range: RangeInclusive<f32>) -> f32 {
+    value.max(*range.start()).min(*range.end())
 }

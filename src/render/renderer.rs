@@ -9,6 +9,7 @@ use std::{
 use super::{
     Key, Scene,
     draws::Encoder,
+    flash::Limiter,
     plan::Planner,
     store::{Deck, MASTER, Place, Purpose},
 };
@@ -36,6 +37,8 @@ pub struct Renderer {
     options: Options,
     planner: Planner,
     encoder: Encoder,
+    /// Live it is always there, so that switching it on waits for no compiler.
+    limiter: Option<Limiter>,
     canvas: Picture,
     /// The id and revision that the canvas came with.
     shown: (u64, u64),
@@ -52,6 +55,7 @@ impl Renderer {
         let (planner, encoder) =
             parts.flatten().map_err(|cause| anyhow::anyhow!("the GPU cannot draw: {cause}"))?;
         Ok(Self {
+            limiter: (options.live.then(|| Limiter::new(&gpu)).transpose()).map_err(anyhow::Error::msg)?,
             canvas: Picture::new(&gpu, Size::new(1, 1), Picture::FORMAT),
             gpu,
             options,
@@ -121,7 +125,7 @@ impl Renderer {
         let with_previews = self.preview_interval.is_some() && self.frames_to_preview == 0;
         self.frames_to_preview =
             self.frames_to_preview.checked_sub(1).unwrap_or(self.preview_interval.unwrap_or(1) - 1);
-        let (draws, canvas) = self.planner.plan(scene, with_previews);
+        let (draws, mut canvas) = self.planner.plan(scene, with_previews);
         self.passes = draws.len();
 
         let mut commands = self.gpu.device().create_command_encoder(&Default::default());
@@ -129,7 +133,17 @@ impl Renderer {
         let encode =
             |commands: &mut _, index: usize| self.encoder.encode(commands, &draws[index], offsets[index]);
         let is_timed = self.planner.load.encode(&mut commands, &draws, encode);
+        if self.options.flash_limit && self.limiter.is_none() {
+            self.limiter = Some(Limiter::new(&self.gpu)?);
+        }
+        let mut limiter = self.limiter.as_mut().filter(|_| self.options.flash_limit);
+        if let Some(limiter) = &mut limiter {
+            canvas = limiter.limit(&mut commands, &canvas, scene.time, scene.brightness <= 0.0);
+        }
         self.gpu.queue().submit([commands.finish()]);
+        if let Some(limiter) = limiter {
+            limiter.submitted();
+        }
         if is_timed {
             self.planner.load.submitted(&draws);
         }
@@ -170,7 +184,7 @@ impl Renderer {
 
     /// Whether the flash limiter has held a frame back lately.
     pub fn is_limiting(&self) -> bool {
-        false
+        self.options.flash_limit && self.limiter.as_ref().is_some_and(Limiter::acted)
     }
 
     /// Draws the previews on one frame in every so many, or never.

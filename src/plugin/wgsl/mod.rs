@@ -98,10 +98,21 @@ fn compile(text: &str) -> Result<Module, Complaint> {
         Complaint { cause: error.message().into(), places }
     })?;
     Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).map_err(|error| {
-        let places = error.spans().filter_map(|(span, _)| span.to_range()).collect();
-        Complaint { cause: format!("{:#}", anyhow::Error::from(error.into_inner())), places }
+        let places: Vec<_> = error.spans().filter_map(|(span, _)| span.to_range()).collect();
+        let quote = places.last().and_then(|place| text.get(place.clone())?.lines().next());
+        Complaint { cause: explain(&error.into_inner().into(), quote.unwrap_or_default()), places }
     })?;
     Ok(module)
+}
+
+/// The validator's last word, with the code in place of the numbers that it knows expressions by.
+fn explain(error: &anyhow::Error, quote: &str) -> String {
+    let cause = error.root_cause().to_string();
+    let cause = match cause.split_once(" can't work with") {
+        Some(_) => "the types do not go together; note that 1 is an integer and 1.0 a float".into(),
+        None => cause.split(' ').filter(|word| !word.contains('[')).collect::<Vec<_>>().join(" "),
+    };
+    format!("in `{}`: {cause}", quote.trim_end_matches(['{', ' ']))
 }
 
 /// Finds the mistakes that the compiler would explain badly.

@@ -64,14 +64,7 @@ impl Ring {
         let planes = pictures.iter().map(place).collect();
         let (home, free) = crossbeam_channel::bounded(slots);
         for _ in 0..slots {
-            let buffer = gpu.create(|device| {
-                device.create_buffer(&wgpu::BufferDescriptor {
-                    label: Some("readback"),
-                    size: end as u64,
-                    usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-                    mapped_at_creation: false,
-                })
-            });
+            let buffer = gpu.buffer(end as u64, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
             home.send(buffer).ok();
         }
         Self { gpu: gpu.clone(), planes, free, home }

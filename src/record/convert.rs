@@ -41,8 +41,8 @@ pub fn frame_bytes(codec: Codec, canvas: Size) -> usize {
     planes(codec, codec.padded(canvas)).map(bytes).sum()
 }
 
-pub fn check_size(gpu: &Gpu, size: Size) -> Result<()> {
-    let limit = gpu.device().limits().max_texture_dimension_2d;
+fn check_size(gpu: &Gpu, size: Size) -> Result<()> {
+    let limit = gpu.largest_side();
     let fits = |side| (1..=limit).contains(&side);
     ensure!(
         fits(size.width) && fits(size.height),

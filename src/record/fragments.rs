@@ -32,7 +32,8 @@ pub fn join(path: &Path, container: Container) -> Result<()> {
     let bytes = fs::metadata(path)?.len();
     ensure!(fs4::available_space(folder_of(path))? > bytes + SPARE_BYTES, "the disk has no room for a copy");
     let copy = understudy(path)?;
-    let mut command = ffmpeg::command("-y -f mov -i");
+    // Left to itself, ffmpeg would shift the picture by the lead-in of the sound.
+    let mut command = ffmpeg::command("-y -copyts -f mov -i");
     command.arg(file_url(path)).args(["-map", "0", "-c", "copy", "-f", container.muxer()]);
     command.args(plain_options(container).split(' ')).arg(file_url(copy.path()));
     Ffmpeg::run(command, Duration::from_secs(30 + bytes / SLOWEST_BYTES_A_SECOND))?;

@@ -31,8 +31,7 @@ impl Pass {
     /// An entry point of `compose.wgsl`.
     pub fn composing(gpu: &Gpu, entry: &str, size: Size) -> Result<Self> {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-        let descriptor = wgpu::BufferDescriptor { label: None, size: 16, usage, mapped_at_creation: false };
-        let given = Some(gpu.create(|device| device.create_buffer(&descriptor)));
+        let given = Some(gpu.buffer(16, usage));
         Ok(Self { given, ..Self::new(gpu, include_str!("compose.wgsl"), entry, size, Picture::FORMAT)? })
     }
 

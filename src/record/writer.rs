@@ -2,6 +2,7 @@
 
 use std::{
     sync::{Arc, OnceLock},
+    thread,
     time::{Duration, Instant},
 };
 
@@ -155,14 +156,24 @@ impl<'a> Writer<'a> {
         while !download.arrives_within(IDLE) {
             self.keep_up()?;
         }
-        // The first picture stands in for any frames before it.
         self.fill_until(frame)?;
         self.held = Some((download, false));
+        // The first picture stands in for any frames before it.
         self.fill_until(frame)?;
+        self.await_middle_of(frame);
         if frame == self.next && !self.is_past_the_end() {
             self.settle(self.lateness() < LATEST_PICTURE || self.queue.is_empty())?;
         }
         Ok(())
+    }
+
+    /// Until half of a frame has passed, a stop could still leave it out.
+    fn await_middle_of(&self, frame: u64) {
+        let middle = (frame as f64 + 0.5) / self.shared.rate.fps();
+        let left = || Duration::try_from_secs_f64(middle - self.shared.seconds(Instant::now())).ok();
+        while let Some(left) = left().filter(|_| frame > 0 && self.shared.ended.get().is_none()) {
+            thread::sleep(left.min(IDLE));
+        }
     }
 
     /// Goes on without the renderer, so that a long stall does not end in a burst of repeats.

@@ -137,3 +137,31 @@ impl Session {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_slow_reading_is_dated_by_the_quickest_until_a_clock_jumps() {
+        let mut offsets = VecDeque::new();
+        let late = [5.0, 5.125, 5.0, 90.0, 7.0].map(|offset| lateness(&mut offsets, offset));
+        assert_eq!(late, [0.0, 0.125, 0.0, 0.0, 0.0]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::control::seeded(3000))]
+
+        #[test]
+        fn any_line_gives_nothing_or_a_usable_session(
+            numbers in prop::array::uniform4("-?[0-9]{1,3}(\\.5|e300|e-300)?|NaN|inf|é|"),
+            end in " \\}\r?\n| :playing true \\}|\\PC{0,3}",
+        ) {
+            let [peers, bpm, start, beat] = numbers;
+            let session = Session::parse(&format!("status {{ :peers {peers} :bpm {bpm} :start {start} :beat {beat}{end}"));
+            prop_assert!(session.is_none_or(|session| session.bpm >= 1.0 && session.moment().is_finite()));
+        }
+    }
+}

@@ -147,6 +147,8 @@ impl Knob {
         };
         if plays {
             self.give(travel, aim, hand, now);
+        } else {
+            self.gave = None;
         }
     }
 

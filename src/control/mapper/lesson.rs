@@ -120,6 +120,7 @@ impl Lesson {
             Source::Osc { .. } if !is_switch && button == Mode::Momentary => Mode::Absolute,
             _ if springs_back => button,
             // A button that latches by itself has to be followed, not toggled.
+            _ if is_hard && *kind == Kind::Toggle && button == Mode::Toggle => Mode::Absolute,
             _ if is_hard && (is_switch || !source.is_osc() && values[0] > 0.0) => Mode::Momentary,
             _ => Mode::Absolute,
         }

@@ -93,17 +93,17 @@ impl Mapper {
     /// Tells whether a binding or a lesson took it.
     pub fn hear(&mut self, heard: &Heard, now: Instant) -> bool {
         let desk = self.desk.load();
-        let (mut taken, mut held) = (false, false);
+        let mut taken = false;
         for place in self.index.get(&heard.source).into_iter().flatten() {
             let knob = &mut self.knobs[*place];
             // During a lesson nothing plays, but what is held can still be let go.
-            if knob.binding.listens_to(&heard.device) && (self.lesson.is_none() || knob.is_held()) {
-                held |= knob.is_held();
+            let lets_go = knob.is_held() && heard.value == Some(0.0);
+            if knob.binding.listens_to(&heard.device) && (self.lesson.is_none() || lets_go) {
                 knob.hear(heard, &mut self.hand, &desk, now);
                 taken = true;
             }
         }
-        if let Some(lesson) = self.lesson.as_mut().filter(|_| !held) {
+        if let Some(lesson) = self.lesson.as_mut().filter(|_| !taken) {
             lesson.hear(heard, now);
             taken = true;
         }

@@ -66,7 +66,7 @@ impl Clock {
         self.0.take_if(|leader| {
             leader.device != *device && (at - leader.heard > SILENCE || starts && !leader.running)
         });
-        let leader = self.0.get_or_insert_with(|| Leader::new(device.clone(), at));
+        let leader = self.0.get_or_insert_with(|| Leader::new(device.clone(), at, signal == Signal::Tick));
         if leader.device != *device {
             return None;
         }
@@ -97,9 +97,9 @@ impl Clock {
 }
 
 impl Leader {
-    fn new(device: Arc<str>, at: Instant) -> Self {
+    fn new(device: Arc<str>, at: Instant, running: bool) -> Self {
         let ticks = VecDeque::with_capacity(WINDOW);
-        Self { device, began: at, heard: at, ticks, line: None, position: 0, running: true, restarted: false }
+        Self { device, began: at, heard: at, ticks, line: None, position: 0, running, restarted: false }
     }
 
     fn tick(&mut self, at: Instant) -> Option<Tempo> {
@@ -164,5 +164,100 @@ impl Line {
 
     fn bpm(self) -> f64 {
         60.0 / (self.period * TICKS_PER_BEAT)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+    use rand_pcg::Pcg32;
+
+    use super::*;
+
+    struct Sender {
+        clock: Clock,
+        time: Instant,
+        random: Pcg32,
+    }
+
+    impl Sender {
+        fn new(seed: u64) -> Self {
+            Self { clock: Clock::default(), time: Instant::now(), random: Pcg32::seed_from_u64(seed) }
+        }
+
+        fn signal(&mut self, signal: Signal) -> Option<Tempo> {
+            self.clock.hear(&"deck".into(), signal, self.time)
+        }
+
+        /// The tempos and beats that were followed. Each tick is late by up to twice `jitter_ms`.
+        fn play(&mut self, bpm: f64, beats: u32, jitter_ms: f64) -> Vec<(f64, f64)> {
+            let mut tick = || {
+                let late = Duration::from_secs_f64(self.random.gen_range(0.0..=2e-3 * jitter_ms));
+                self.time += Duration::from_secs_f64(2.5 / bpm);
+                match self.clock.hear(&"deck".into(), Signal::Tick, self.time + late)? {
+                    Tempo::Follow { bpm, beat, .. } => Some((bpm, beat)),
+                    other => panic!("{other:?}"),
+                }
+            };
+            (0..beats * 24).filter_map(|_| tick()).collect()
+        }
+
+        fn worst_error(&mut self, bpm: f64, beats: u32) -> f64 {
+            self.play(bpm, beats, 2.0).iter().map(|(followed, _)| (followed - bpm).abs()).fold(0.0, f64::max)
+        }
+    }
+
+    #[test]
+    fn after_two_bars_the_tempo_is_steady_to_a_tenth_under_two_milliseconds_of_jitter() {
+        for (seed, bpm) in (0..20).zip([60.0, 120.0, 128.5, 174.0, 200.0].into_iter().cycle()) {
+            let mut sender = Sender::new(seed);
+            sender.play(bpm, 8, 2.0);
+            let errors = [sender.worst_error(bpm, 8), sender.worst_error(bpm, 48)];
+            assert!(errors[0] < 0.1 && errors[1] < 0.04, "{errors:?} at {bpm}");
+        }
+    }
+
+    #[test]
+    fn a_new_tempo_is_near_in_two_beats_and_steady_in_three_bars() {
+        for bpm in [90.0, 121.0, 140.0] {
+            let mut sender = Sender::new(1);
+            sender.play(120.0, 32, 2.0);
+            sender.play(bpm, 2, 2.0);
+            let errors = [sender.worst_error(bpm, 10), sender.worst_error(bpm, 16)];
+            assert!(errors[0] < 2.0 && errors[1] < 0.1, "{errors:?} at {bpm}");
+        }
+    }
+
+    #[test]
+    fn start_stop_and_song_position_place_the_beat() {
+        let mut sender = Sender::new(1);
+        let first = |sender: &mut Sender| sender.play(120.0, 1, 0.0)[0];
+        let is_at =
+            |(bpm, own): (f64, f64), beat: f64| (bpm - 120.0).abs() < 1e-3 && (own - beat).abs() < 1e-3;
+        sender.play(120.0, 3, 0.0);
+        sender.time += Duration::from_millis(7);
+        sender.signal(Signal::Start);
+        assert!(is_at(first(&mut sender), 0.0));
+        assert_eq!(sender.signal(Signal::Stop), Some(Tempo::Stop));
+        assert_eq!(sender.play(120.0, 2, 0.0), []);
+        sender.signal(Signal::Continue);
+        assert!(is_at(first(&mut sender), 1.0));
+
+        sender.signal(Signal::Stop);
+        sender.time += Duration::from_secs(60);
+        assert_eq!(sender.clock.tend(sender.time), None);
+        sender.signal(Signal::Position(42));
+        sender.signal(Signal::Continue);
+        assert!(is_at(first(&mut sender), 10.5));
+    }
+
+    #[test]
+    fn a_second_clock_is_ignored_until_the_first_falls_silent() {
+        let mut sender = Sender::new(1);
+        sender.play(120.0, 2, 0.0);
+        assert_eq!(sender.clock.hear(&"other".into(), Signal::Stop, sender.time), None);
+        assert_eq!(sender.clock.tend(sender.time), None);
+        assert_eq!(sender.clock.tend(sender.time + Duration::from_secs(1)), Some(Tempo::Unfollow));
+        assert_eq!(sender.clock.bpm(), None);
     }
 }

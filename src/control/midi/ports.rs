@@ -182,6 +182,11 @@ impl Ports {
             let output = device.output.as_mut();
             if output.and_then(|output| output.probed.take_if(|at| at.elapsed() >= PROBE_WAIT)).is_some() {
                 self.shared.mapper.lock().greet(&device.name);
+                if device.is_loop.load(Relaxed) {
+                    let name = &device.name;
+                    self.shared
+                        .tell(Notice::info(format!("{name} sends back what it gets, so it has no feedback")));
+                }
             }
         }
         let replies = self.shared.mapper.lock().replies(false, Instant::now());
@@ -255,6 +260,7 @@ fn output_for<'a>(
 
 /// Both libraries print to stderr each time that they find no server or sequencer.
 fn quieten() {
+    crate::sound::quieten_alsa();
     #[cfg(all(feature = "jack", not(windows)))]
     {
         use std::ffi::c_char;

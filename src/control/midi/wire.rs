@@ -62,3 +62,23 @@ pub fn describe(Heard { device, source, value }: &Heard) -> String {
     let value = value.map(|value| format!(": {:.0}", value * top)).unwrap_or_default();
     format!("{device}: {source}{value}")
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::control::seeded(5000))]
+
+        #[test]
+        fn any_bytes_are_ignored_or_come_back_the_same(bytes in prop::collection::vec(any::<u8>(), 0..5)) {
+            if let Some(Message::Control(source, Some(value))) = decode(&bytes) {
+                let is_note_off = bytes[0] & 0xf0 == 0x80;
+                let expected = if is_note_off { [bytes[0] | 0x10, bytes[1], 0] } else { [bytes[0], bytes[1], bytes[2]] };
+                prop_assert_eq!(encode(&source, value), [expected]);
+            }
+        }
+    }
+}

@@ -160,3 +160,25 @@ fn is_direct(host: &str) -> bool {
     let name = name.trim_end_matches('.').trim_matches(['[', ']']).to_ascii_lowercase();
     name.parse::<IpAddr>().is_ok() || name == "localhost" || name.ends_with(".local")
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::control::seeded(2000))]
+
+        #[test]
+        fn any_request_is_refused_or_answered_and_never_for_a_strange_host(
+            line in "(GET|PUT|é) (/|virga|_|speed|%|%ff|%2f|#|\\?|VALUE|HOST_INFO|é){0,7} (HTTP/1.1|x|)",
+            headers in "(\r?\n(Host|Accept|é|):? ?(localhost|\\[::1\\]|é|)(:80|:|)){0,3}",
+            is_strange: bool,
+        ) {
+            let request = format!("{line}{}{headers}\r\n\r\n", if is_strange { "\nhOsT: page.example" } else { "" });
+            let answer = target(head(&request).unwrap()).and_then(|target| query::answer(target, &Default::default(), 1));
+            prop_assert!(!answer.is_ok_and(|json| is_strange || !json.is_object()));
+        }
+    }
+}

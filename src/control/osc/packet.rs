@@ -52,3 +52,63 @@ fn message(packet: &[u8]) -> Option<OscMessage> {
 fn padded(bytes: &[u8]) -> Option<&[u8]> {
     bytes.iter().position(|byte| *byte == 0).map(|end| &bytes[..end])
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, sample::Index};
+    use rosc::{OscArray, OscBundle, OscType, encoder::encode};
+
+    use super::{super::values, *};
+
+    fn packets() -> impl Strategy<Value = OscPacket> {
+        let plain = prop_oneof![
+            any::<i32>().prop_map(OscType::Int),
+            (-1e9..1e9).prop_map(OscType::Double),
+            "[a-zé]{0,5}".prop_map(OscType::String),
+            any::<bool>().prop_map(OscType::Bool),
+        ];
+        let argument = plain.prop_recursive(2, 6, 3, |inner| {
+            prop::collection::vec(inner, 0..3).prop_map(|content| OscType::Array(OscArray { content }))
+        });
+        let message = ("/[a-z/*]{0,9}", prop::collection::vec(argument, 0..4));
+        message.prop_map(|(addr, args)| OscPacket::Message(OscMessage { addr, args })).prop_recursive(
+            4,
+            12,
+            3,
+            |inner| {
+                let bundle = |content| OscPacket::Bundle(OscBundle { timetag: (0, 1).into(), content });
+                prop::collection::vec(inner, 0..3).prop_map(bundle)
+            },
+        )
+    }
+
+    fn flat(packet: OscPacket) -> Vec<OscMessage> {
+        match packet {
+            OscPacket::Message(message) => vec![message],
+            OscPacket::Bundle(bundle) => bundle.content.into_iter().flat_map(flat).collect(),
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::control::seeded(3000))]
+
+        #[test]
+        fn a_sound_packet_gives_its_messages_in_order(packet in packets()) {
+            prop_assert_eq!(decode(&encode(&packet).unwrap()), Some(flat(packet)));
+        }
+
+        #[test]
+        fn a_damaged_packet_gives_nothing_or_addresses_and_finite_numbers(
+            packet in packets(),
+            damage in prop::collection::vec((any::<Index>(), prop_oneof![any::<u8>(), prop::sample::select(&b"\0\x7f\xff[]fb"[..])]), 1..4),
+            cut in 0..6usize,
+        ) {
+            let mut bytes = encode(&packet).unwrap();
+            damage.into_iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = byte);
+            for message in decode(&bytes[..bytes.len() - cut]).into_iter().flatten() {
+                prop_assert!(values::describe(&message.addr, &message.args).starts_with('/'));
+                prop_assert!(values::numbers(&message.args).into_iter().flatten().all(f64::is_finite));
+            }
+        }
+    }
+}

@@ -61,3 +61,56 @@ fn holds(mut class: &[u8], byte: u8) -> bool {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn patterns_match_as_the_specification_says() {
+        let matching =
+            ["*", "cell-12*", "cell-[0-9][!a-z]", "c*l*2", "{c,ce}ll-??", "{,x}cell[x-]12", "*{1,12}"];
+        let others =
+            ["", "cell-[0-9]", "cell-1[!2]", "cell-12?", "{cell", "cell-1[2", "CELL-12", "cell-[]12"];
+        assert_eq!(matching.map(|pattern| matches(pattern, "cell-12")), [true; 7]);
+        assert_eq!(others.map(|pattern| matches(pattern, "cell-12")), [false; 8]);
+        assert!(!matches(&format!("{}b", "*a{a,}".repeat(40)), &"a".repeat(100)));
+    }
+
+    /// Tries every way in turn. Each piece of a pattern comes with what it stands for.
+    fn slowly(pieces: &[(&str, &[&str])], name: &str) -> bool {
+        match pieces {
+            [] => name.is_empty(),
+            [("*", _), rest @ ..] => (0..=name.len()).any(|skipped| slowly(rest, &name[skipped..])),
+            [(_, words), rest @ ..] => {
+                words.iter().filter_map(|word| name.strip_prefix(word)).any(|name| slowly(rest, name))
+            }
+        }
+    }
+
+    const PIECES: &[(&str, &[&str])] = &[
+        ("*", &[]),
+        ("a", &["a"]),
+        ("?", &["a", "b", "c"]),
+        ("[b-c]", &["b", "c"]),
+        ("[!b]", &["a", "c"]),
+        ("{a,ab,}", &["a", "ab", ""]),
+    ];
+
+    proptest! {
+        #![proptest_config(crate::control::seeded(5000))]
+
+        #[test]
+        fn it_agrees_with_trying_every_way(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..6), name in "[abc]{0,6}") {
+            let pattern: String = pieces.iter().map(|piece| piece.0).collect();
+            prop_assert_eq!(matches(&pattern, &name), slowly(&pieces, &name));
+        }
+
+        #[test]
+        fn a_star_after_any_text_loses_no_match(pattern in r"[ab*?\[\]{},!é-]{0,10}", name in "[abé,-]{0,5}") {
+            prop_assert!(!matches(&pattern, &name) || matches(&(pattern.clone() + "*"), &name));
+        }
+    }
+}

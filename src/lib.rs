@@ -10,6 +10,8 @@ pub mod ui;
 
 pub mod live;
 
+pub mod journal;
+
 pub mod record;
 pub mod thumbnail;
 

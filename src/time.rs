@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+pub const DEFAULT_FPS: f64 = 60.0;
 /// The slowest and fastest frame rates that virga runs at.
 pub const FPS_RANGE: std::ops::RangeInclusive<f64> = 0.01..=1000.0;
 

@@ -1,1 +1,57 @@
 //! The command line: one file for each subcommand.
+
+mod analyze;
+mod check;
+mod log;
+mod new;
+mod render;
+pub mod source;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// A live visuals instrument and shader plugin host
+#[derive(Parser)]
+#[command(name = "virga", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Draw a picture, a sequence or a video, without a window
+    Render(render::Args),
+    /// Say what is wrong with plugins, presets or sets
+    Check(check::Args),
+    /// Print the tempo, beats and onsets of a sound file
+    Analyze(analyze::Args),
+    /// Write a plugin to start from
+    New(new::Args),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let _log = log::start();
+    let result = match cli.command {
+        None => Cli::command().print_help().map_err(Into::into),
+        Some(Command::Render(args)) => render::run(args),
+        Some(Command::Check(args)) => check::run(args),
+        Some(Command::Analyze(args)) => analyze::run(args),
+        Some(Command::New(args)) => new::run(args),
+        Some(Command::Completions { shell }) => {
+            clap_complete::generate(shell, &mut Cli::command(), "virga", &mut std::io::stdout());
+            Ok(())
+        }
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            tracing::error!("{error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -52,7 +52,7 @@ pub fn decode<T: DeserializeOwned + JsonSchema>(
 ) -> Result<Loaded<T>> {
     let schema = schemars::schema_for!(T);
     let mut walk = Walk { root: schema.as_value(), place: Vec::new(), unknown: Vec::new() };
-    walk.respell(&mut json, schema.as_value()).with_context(|| name.to_owned())?;
+    walk.respell(&mut json, &[schema.as_value()]).with_context(|| name.to_owned())?;
     if let Some(found) = json.get("version").and_then(Json::as_f64) {
         refuse_newer(found, version).with_context(|| name.to_owned())?;
     }
@@ -93,9 +93,9 @@ impl<'a> Walk<'a> {
     /// A file of nothing but unknown keys should not bury the user in messages.
     const MAX_UNKNOWN: usize = 20;
 
-    fn respell(&mut self, json: &mut Json, schema: &'a Json) -> Result<()> {
+    fn respell(&mut self, json: &mut Json, schemas: &[&'a Json]) -> Result<()> {
         let mut forms = Vec::new();
-        self.collect_forms(schema, &mut forms);
+        schemas.iter().for_each(|schema| self.collect_forms(schema, &mut forms));
         let keyword = |name: &'static str| forms.iter().filter_map(move |form| form.get(name));
         match json {
             Json::String(text) => {
@@ -114,20 +114,21 @@ impl<'a> Walk<'a> {
             Json::Array(items) => {
                 let Some(schema) = keyword("items").next() else { return Ok(()) };
                 for (index, item) in items.iter_mut().enumerate() {
-                    self.enter(format!("[{index}]"), item, schema)?;
+                    self.enter(format!("[{index}]"), item, &[schema])?;
                 }
             }
             Json::Object(object) => {
                 let known: Vec<_> = keyword("properties").filter_map(Json::as_object).flatten().collect();
                 let open = keyword("additionalProperties").find(|schema| schema.is_object());
                 for (mut key, mut value) in std::mem::take(object) {
-                    if let Some((name, schema)) =
-                        known.iter().find(|(name, _)| name.eq_ignore_ascii_case(&key))
-                    {
+                    // Each alternative may give the same key a schema of its own.
+                    let (names, schemas): (Vec<&String>, Vec<_>) =
+                        known.iter().copied().filter(|(name, _)| name.eq_ignore_ascii_case(&key)).unzip();
+                    if let Some(name) = names.first() {
                         key.clone_from(name);
-                        self.enter(format!(".{key}"), &mut value, schema)?;
+                        self.enter(format!(".{key}"), &mut value, &schemas)?;
                     } else if let Some(schema) = open {
-                        self.enter(format!(".{key}"), &mut value, schema)?;
+                        self.enter(format!(".{key}"), &mut value, &[schema])?;
                     } else if !known.is_empty() && key != "$schema" && self.unknown.len() < Self::MAX_UNKNOWN
                     {
                         let hint = suggestion(&key, known.iter().map(|(name, _)| name.as_str()));
@@ -144,9 +145,9 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn enter(&mut self, step: String, json: &mut Json, schema: &'a Json) -> Result<()> {
+    fn enter(&mut self, step: String, json: &mut Json, schemas: &[&'a Json]) -> Result<()> {
         self.place.push(step);
-        self.respell(json, schema)?;
+        self.respell(json, schemas)?;
         self.place.pop();
         Ok(())
     }

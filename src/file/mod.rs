@@ -2,8 +2,10 @@
 
 mod folders;
 pub mod json;
+mod name;
 
 pub use folders::Folders;
+pub use name::{free_name, name_of, path_for};
 
 use std::{
     fs,
@@ -50,4 +52,9 @@ pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 /// A file's name without its folder and extension.
 pub fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Such as an editor's lock, or the `._` twin that macOS writes.
+pub fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }

@@ -1,3 +1,5 @@
 //! Finding and watching files.
 
 pub mod plugins;
+pub mod presets;
+pub mod source;

@@ -138,6 +138,14 @@ impl Param {
             .ok_or_else(|| format!("\"{text}\" does not suit {}, which takes {}", self.id, self.takes()))
     }
 
+    /// Says so if fitting would change a value.
+    pub fn clamping(&self, value: Value) -> Option<String> {
+        let fitted = self
+            .fit(value)
+            .filter(|fitted| fitted.numbers() != value.numbers() && self.kind != Kind::Toggle)?;
+        Some(format!("{} takes {}, so {value} is clamped to {fitted}", self.id, self.takes()))
+    }
+
     /// What the parameter takes, in words.
     pub fn takes(&self) -> String {
         match &self.kind {

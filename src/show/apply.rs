@@ -31,7 +31,7 @@ impl Desk {
                     .resolve(address, value)
                     .and_then(|(address, value)| self.play(address, value)));
             }
-            Command::Settle => {}
+            Command::Grab | Command::Settle => {}
             Command::Edit(deck, edit) => {
                 show.look_mut(deck).context("the preview is empty")?.edit(edit, deck)?
             }
@@ -46,13 +46,13 @@ impl Desk {
             }
             Command::Saved { deck, file, look } => {
                 let cue = show.cue_mut(deck).context("the preview is empty")?;
-                (cue.name, cue.origin, cue.saved) = (file::stem(&file), Origin::File(file), look);
+                (cue.name, cue.origin, cue.saved) = (file::name_of(&file), Origin::File(file), look);
             }
             Command::Renamed { from, to } => {
                 let drafts = Arc::make_mut(&mut show.drafts).iter_mut();
                 let cues = drafts.chain(&mut show.preview).chain([&mut show.air]);
                 for cue in cues.filter(|cue| matches!(&cue.origin, Origin::File(file) if *file == from)) {
-                    (cue.name, cue.origin) = (file::stem(&to), Origin::File(to.clone()));
+                    (cue.name, cue.origin) = (file::name_of(&to), Origin::File(to.clone()));
                 }
             }
             Command::DropDraft(origin) => {
@@ -212,9 +212,7 @@ impl Show {
         let drafts = Arc::make_mut(&mut self.drafts);
         if let Some(older) = drafts.iter().position(|draft| draft.origin == cue.origin) {
             // Two sets of edits to one preset are both the performer's work.
-            let names = (2..).map(|copy| format!("{} {copy}", cue.name));
-            let mut free = names.filter(|name| drafts.iter().all(|draft| draft.name != *name));
-            let name = free.next().unwrap_or_default();
+            let name = file::free_name(&cue.name, |name| drafts.iter().any(|draft| draft.name == name));
             (drafts[older].origin, drafts[older].name) = (Origin::Unsaved(name.clone()), name);
         }
         drafts.push(cue);

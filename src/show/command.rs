@@ -10,6 +10,8 @@ use crate::param::{Size, Value};
 pub enum Command {
     /// Plays a control. An event fires on `true`.
     Set(Address, Value),
+    /// The mouse has taken hold of a control: the gesture lasts until `Settle`, however long it rests.
+    Grab,
     /// Ends a gesture: all that was `Set` since the last one is a single step to undo.
     Settle,
     Edit(Deck, Edit),

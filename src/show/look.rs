@@ -245,6 +245,18 @@ impl Look {
         })
     }
 
+    /// The media files that its stages show.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.media().filter_map(|medium| match medium {
+            Medium::File(path) => Some(path.as_path()),
+            _ => None,
+        })
+    }
+
+    pub fn links(&self) -> impl Iterator<Item = (&String, &Vec<Link>)> {
+        self.layers.iter().flat_map(|layer| &layer.links).chain(self.stages().flat_map(|stage| &stage.links))
+    }
+
     pub fn macro_values(&self) -> [f64; BANK] {
         std::array::from_fn(|index| self.macros.get(index).map_or(0.0, |knob| knob.value.clamp(0.0, 1.0)))
     }

@@ -177,6 +177,14 @@ impl Show {
         self.set_edited || self.preview.iter().chain([&self.air]).any(edited_cell)
     }
 
+    /// A quick comparison that never looks into the set or the drafts, and so may deny a true match.
+    pub fn is_surely(&self, other: &Self) -> bool {
+        let bare = |show: &Self| Self { set: Arc::default(), drafts: Arc::default(), ..show.clone() };
+        Arc::ptr_eq(&self.set, &other.set)
+            && Arc::ptr_eq(&self.drafts, &other.drafts)
+            && bare(self) == bare(other)
+    }
+
     fn position_on_page(&self, cue: &Cue) -> Option<usize> {
         self.cells().iter().position(|cell| cue.origin == Origin::Cell(cell.id))
     }

@@ -114,9 +114,7 @@ fn admit_set(set: &mut Set, folder: &Path) -> Result<()> {
 /// Checks a look's limits and ids, and completes its ids and paths.
 fn admit(look: &mut Look, deck: Deck, folder: &Path) -> Result<()> {
     look.ensure_room(0, 0)?;
-    let links = look.layers.iter().map(|layer| &layer.links).chain(look.stages().map(|stage| &stage.links));
-    let crowded = links.flatten().find(|(_, links)| links.len() > MAX_LINKS);
-    if let Some((param, _)) = crowded {
+    if let Some((param, _)) = look.links().find(|(_, links)| links.len() > MAX_LINKS) {
         bail!("{param} has more than {MAX_LINKS} links");
     }
     for layer in &mut look.layers {

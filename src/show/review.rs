@@ -4,7 +4,7 @@ use super::{Input, Layer, Links, Look, Plugins, Stage, look::stored_value};
 use crate::{
     modulate::{BANK, Source, Trigger},
     notice::{Notice, suggestion},
-    param::{Kind, Param, position_by_name},
+    param::{Param, position_by_name},
     plugin::Program,
 };
 
@@ -37,12 +37,9 @@ pub fn review(name: &str, look: &Look, plugins: &Plugins) -> Vec<Notice> {
 fn review_stage(stage: &Stage, program: &Program, look: &Look, warn: &mut impl FnMut(String)) {
     for (name, json) in &stage.values {
         let Some(param) = known(name, &program.params, warn) else { continue };
-        match stored_value(json, param).and_then(|value| Some((value, param.fit(value)?))) {
+        match stored_value(json, param).filter(|value| param.fit(*value).is_some()) {
             None => warn(format!("{name} takes {}, not {json}, so it has its default", param.takes())),
-            Some((value, fitted)) if value.numbers() != fitted.numbers() && param.kind != Kind::Toggle => {
-                warn(format!("{name} takes {}, so {value} is clamped to {fitted}", param.takes()));
-            }
-            Some(_) => {}
+            Some(value) => param.clamping(value).into_iter().for_each(&mut *warn),
         }
     }
     review_links(&stage.links, &program.params, warn);

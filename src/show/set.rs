@@ -191,7 +191,7 @@ impl Set {
         own.into_iter().chain(cells.map(|cell| &mut cell.look)).map(Arc::make_mut)
     }
 
-    pub(super) fn cells_mut(&mut self) -> impl Iterator<Item = &mut Cell> {
+    pub fn cells_mut(&mut self) -> impl Iterator<Item = &mut Cell> {
         Arc::make_mut(&mut self.pages).iter_mut().flat_map(|page| &mut page.cells)
     }
 
@@ -203,7 +203,7 @@ impl Set {
             .is_some()
     }
 
-    pub(super) fn arrange(&mut self, change: Arrange) -> Result<()> {
+    pub fn arrange(&mut self, change: Arrange) -> Result<()> {
         match change {
             Arrange::AddPage(name) => Arc::make_mut(&mut self.pages).push(Page { name, ..Page::default() }),
             Arrange::RenamePage(page, name) => self.page_mut(page)?.name = name,

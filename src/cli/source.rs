@@ -1,0 +1,331 @@
+//! The options that the live command, `render` and `bench` share, and the show that they make.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use crate::{
+    engine::Offline,
+    file::{Folders, json::Loaded},
+    gpu::{Gpu, Picture},
+    journal::{self, Journal, Replay},
+    library::{
+        plugins::Plugins,
+        presets,
+        source::{self, Source},
+    },
+    live::{self, Session, Settings},
+    media::Medium,
+    notice::{Level, Notice, suggestion},
+    param::{Size, position_by_name},
+    render,
+    show::{Address, Command, Deck, Desk, Edit, Happening, Input, Show, review},
+    sound::Track,
+    time::{DEFAULT_FPS, FPS_RANGE, Timeline},
+};
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Options {
+    /// The canvas, such as 1280x720 [default: 1920x1080]
+    #[arg(long, value_name = "WxH")]
+    pub size: Option<Size>,
+    /// Frames a second [default: 60]
+    #[arg(long, value_name = "N", value_parser = parse_fps)]
+    pub fps: Option<f64>,
+    /// Set a value, such as grain.intensity=0.3; for a plugin file, the parameter alone
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = parse_pair)]
+    pub values: Vec<(String, String)>,
+    /// Show an image or a video on an image input
+    #[arg(long = "image", value_name = "NAME=FILE", value_parser = parse_pair)]
+    pub images: Vec<(String, String)>,
+    /// Follow a sound file: WAV, FLAC, MP3, Ogg or AAC
+    #[arg(long, value_name = "FILE")]
+    pub audio: Option<PathBuf>,
+    /// Let flashes through that may trigger seizures
+    #[arg(long)]
+    pub no_flash_limit: bool,
+}
+
+/// The user's folders and settings.
+pub struct Home {
+    pub folders: Folders,
+    pub settings: Settings,
+    pub library: Plugins,
+    /// What was wrong with the settings.
+    pub notices: Vec<Notice>,
+}
+
+impl Home {
+    pub fn of_user() -> Result<Self> {
+        let folders = Folders::of_user()?;
+        let Loaded { content: settings, notices } = Settings::load(&folders);
+        Ok(Self { library: Plugins::new(&folders, &settings.plugin_folders), folders, settings, notices })
+    }
+}
+
+/// A source with the options applied.
+pub struct Opened {
+    pub show: Show,
+    /// Events that `--set` fires on the first frame.
+    pub events: Vec<Command>,
+    pub notices: Vec<Notice>,
+}
+
+impl Options {
+    pub fn open(&self, source: &Path, home: &Home) -> Result<Opened> {
+        ensure!(
+            !journal::is_journal(source),
+            "{} is a journal; play it with `virga render`, or from Past sets in the window",
+            source.display()
+        );
+        let Loaded { content, notices } = source::open(source, &home.folders, &home.library)?;
+        let mut opened = self.apply(content.into_show(&home.library)?, home)?;
+        opened.notices.splice(..0, notices);
+        Ok(opened)
+    }
+
+    /// What the options set counts as part of the source, not as an unsaved edit.
+    pub fn apply(&self, show: Show, home: &Home) -> Result<Opened> {
+        let looks = [Deck::Air, Deck::Overlay, Deck::Master].into_iter().filter_map(|deck| show.look(deck));
+        let plugins = Arc::new(source::plugins_of(looks.map(|look| &**look), &home.library));
+        let mut notices = review(&show.air.name, &show.air.look, &plugins);
+        let (was_edited, set_edited) = (show.air.is_edited(), show.set_edited);
+        let mut desk = Desk {
+            show: Show { canvas: self.size.unwrap_or(show.canvas), ..show },
+            plugins,
+            ..Desk::default()
+        };
+        let mut events = Vec::new();
+        for (name, text) in &self.values {
+            let address = find_control(&desk, name).with_context(|| format!("--set {name}"))?;
+            let param = desk.control(&address).with_context(|| format!("--set {name}"))?.param;
+            let value = param.parse(text).map_err(|cause| anyhow!("--set {name}: {cause}"))?;
+            notices.extend(param.clamping(value).map(|text| Notice::warning(format!("--set: {text}"))));
+            let command = Command::Set(address, value);
+            if let Some(Happening::Fired(_)) = desk.apply(command.clone())? {
+                events.push(command);
+            }
+        }
+        for (name, file) in &self.images {
+            let file = std::path::absolute(file)
+                .ok()
+                .filter(|file| file.is_file())
+                .with_context(|| format!("--image {name}: there is no file {file}"))?;
+            let Address { deck, node, param } =
+                find_image(&desk, name).with_context(|| format!("--image {name}"))?;
+            let image = Some(Input::Medium(Medium::File(file)));
+            desk.apply(Command::Edit(deck, Edit::SetImage { stage: node, input: param.to_string(), image }))?;
+        }
+        let mut show = Show { set_edited, ..desk.show };
+        if !was_edited {
+            show.air.saved = show.air.look.clone();
+        }
+        Ok(Opened { show, events, notices })
+    }
+
+    /// A live show on `source`, or else on what was playing last. After a crash it is always resumed.
+    pub fn live(&self, source: Option<&Path>, unattended: bool, after_crash: bool) -> Result<live::Options> {
+        let home = Home::of_user()?;
+        let asked = source.filter(|_| !after_crash).map(|source| self.open(source, &home)).transpose()?;
+        self.audio.as_deref().filter(|_| !after_crash).map(Track::open).transpose()?;
+        let (asked, mut commands, mut notices) = match asked {
+            Some(Opened { show, events, notices }) => (Some(show), events, notices),
+            None => (None, Vec::new(), Vec::new()),
+        };
+        let mut session = Session::claim(&home.folders, unattended);
+        session.after_crash = after_crash;
+        let mut show = match session.resume(asked, &home.folders, &mut notices) {
+            Some(show) => show,
+            None => first_show(&home)?,
+        };
+        let has_overrides = self.size.is_some() || !self.values.is_empty() || !self.images.is_empty();
+        if source.is_none() && !after_crash && has_overrides {
+            let opened = self.apply(show, &home)?;
+            (show, commands) = (opened.show, opened.events);
+            notices.extend(opened.notices);
+        }
+        let Home { folders, mut settings, notices: about_settings, .. } = home;
+        notices.extend(about_settings);
+        settings.fps = self.fps.unwrap_or(settings.fps);
+        settings.flash_limit &= !self.no_flash_limit;
+        let audio = self.audio.clone();
+        Ok(live::Options {
+            folders,
+            settings,
+            show,
+            session,
+            commands,
+            notices,
+            audio,
+            record: None,
+            journal: None,
+            duration: None,
+        })
+    }
+
+    /// Opens any source, a journal too, to be drawn frame by frame from `start` seconds.
+    pub fn player(&self, gpu: &Gpu, source: &Path, start: f64, plain: bool) -> Result<Player> {
+        let home = Home::of_user()?;
+        home.notices.iter().for_each(|notice| tracing::warn!("{notice}"));
+        let drawing = render::Options {
+            plain,
+            flash_limit: home.settings.flash_limit && !self.no_flash_limit,
+            live: false,
+        };
+        if journal::is_journal(source) {
+            return self.replay(gpu, Journal::open(source)?, start, home.library, drawing);
+        }
+        let Opened { show, events, notices } = self.open(source, &home)?;
+        if let Some(error) = notices.iter().find(|notice| notice.level == Level::Error) {
+            bail!("{error}");
+        }
+        notices.iter().for_each(|notice| tracing::warn!("{notice}"));
+        let (size, timeline) = (show.canvas, Timeline { start, fps: self.fps.unwrap_or(DEFAULT_FPS) });
+        let track = self.audio.as_deref().map(Track::open).transpose()?;
+        let seconds = track.as_ref().map(|track| track.duration() - start);
+        let mut offline = Offline::new(gpu.clone(), show, home.library, drawing, timeline, track)?;
+        events.into_iter().try_for_each(|event| offline.apply(event))?;
+        Ok(Player {
+            size,
+            timeline,
+            seconds,
+            sound: self.audio.clone(),
+            frames: Frames::Show(Box::new(offline)),
+        })
+    }
+
+    fn replay(
+        &self,
+        gpu: &Gpu,
+        journal: Journal,
+        start: f64,
+        library: Plugins,
+        drawing: render::Options,
+    ) -> Result<Player> {
+        ensure!(
+            self.values.is_empty() && self.images.is_empty(),
+            "a journal plays as it was played: leave out --set and --image"
+        );
+        let duration = journal.duration();
+        ensure!(
+            (0.0..duration).contains(&start),
+            "--start {start} lies outside the journal, which lasts {duration:.1} s"
+        );
+        let size = self.size.unwrap_or(journal.header.canvas);
+        let timeline = Timeline { start, fps: self.fps.unwrap_or(journal.header.fps) };
+        let sound =
+            self.audio.clone().or(Some(journal::sound_path(&journal.path)).filter(|sound| sound.is_file()));
+        let replay = Replay::new(gpu.clone(), journal, library, drawing, size)?;
+        Ok(Player {
+            size,
+            timeline,
+            seconds: Some(duration - start),
+            sound,
+            frames: Frames::Journal(Box::new(replay)),
+        })
+    }
+}
+
+/// The very first start: one look on air, and the demo set around it.
+fn first_show(home: &Home) -> Result<Show> {
+    let open = |name: &str| source::open(Path::new(name), &home.folders, &home.library);
+    let mut show = open("demo").or_else(|_| open("cloud"))?.content.into_show(&home.library)?;
+    if let Ok(Loaded { content: Source::Preset(cue), .. }) = open(presets::FIRST) {
+        show.air = cue;
+    }
+    Ok(show)
+}
+
+pub struct Player {
+    pub size: Size,
+    pub timeline: Timeline,
+    /// The length from the start that a track or a journal implies.
+    pub seconds: Option<f64>,
+    /// The file whose sound belongs with the frames, from `timeline.start` on.
+    pub sound: Option<PathBuf>,
+    frames: Frames,
+}
+
+enum Frames {
+    Show(Box<Offline>),
+    Journal(Box<Replay>),
+}
+
+impl Player {
+    /// Each call asks for a later frame. The GPU may still be drawing it when this returns.
+    pub fn frame(&mut self, n: u64) -> Result<Picture> {
+        match &mut self.frames {
+            Frames::Show(offline) => offline.frame(n),
+            Frames::Journal(replay) => {
+                let frame = replay.frame(self.timeline, n);
+                replay.take_notices().iter().for_each(|notice| tracing::warn!("{notice}"));
+                frame
+            }
+        }
+    }
+}
+
+fn find_control(desk: &Desk, name: &str) -> Result<Address> {
+    if let Some(Err(cause)) = desk.plugins.values().find(|plugin| plugin.is_err()) {
+        return find(desk, desk.addresses(), name, "parameter").map_err(|_| anyhow!("{cause}"));
+    }
+    find(desk, desk.addresses(), name, "parameter")
+}
+
+fn find_image(desk: &Desk, name: &str) -> Result<Address> {
+    let inputs = desk.show.air.look.stages().flat_map(|stage| {
+        let images = desk.program(stage).into_iter().flat_map(|program| &program.images);
+        images.map(|image| Address::new(Deck::Air, stage.id.clone(), image.name.as_str()))
+    });
+    find(desk, inputs.collect(), name, "image input")
+}
+
+/// A name is `stage.name` or, where the look has a single stage, the name alone.
+fn find(desk: &Desk, mut addresses: Vec<Address>, name: &str, kind: &str) -> Result<Address> {
+    let stages: Vec<_> = desk.show.air.look.stages().collect();
+    let spell = |address: &Address| match stages[..] {
+        [only] if only.id == address.node && !name.contains('.') => address.param.to_string(),
+        _ => address.to_string(),
+    };
+    let names: Vec<_> = addresses.iter().map(spell).collect();
+    if let Some(index) = position_by_name(&names, name, String::as_str) {
+        return Ok(addresses.swap_remove(index));
+    }
+    let with_stage =
+        names.iter().find(|known| known.ends_with(&format!(".{name}")) && !known.starts_with(Address::HOST));
+    bail!(
+        "there is no such {kind}{}",
+        suggestion(with_stage.map_or(name, |known| known), names.iter().map(String::as_str))
+    )
+}
+
+fn parse_pair(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("it needs a name, then =, then a value")?;
+    Ok((name.trim().into(), value.into()))
+}
+
+/// Takes a ratio too, such as 30000/1001.
+fn parse_fps(text: &str) -> Result<f64, String> {
+    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
+    let fps = frames
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .zip(seconds.trim().parse::<f64>().ok())
+        .map(|(frames, seconds)| frames / seconds);
+    fps.filter(|fps| FPS_RANGE.contains(fps))
+        .ok_or_else(|| format!("a frame rate is a number from {} to {}", FPS_RANGE.start(), FPS_RANGE.end()))
+}
+
+/// For `--start` and `--duration`.
+pub fn parse_seconds(text: &str) -> Result<f64, &'static str> {
+    // Ten years: past that, a frame's time loses the precision that smooth motion needs.
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|seconds| (0.0..=3.2e8).contains(seconds))
+        .ok_or("it takes seconds, from 0 up to ten years")
+}

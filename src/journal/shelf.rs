@@ -1,0 +1,137 @@
+//! The folder of past sets, and the budget that the automatic ones live within.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use anyhow::{Context, Result, ensure};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{EXTENSION, Journal};
+use crate::{file, record::SoundRecorder};
+
+/// Begins the name of a journal that nobody has named.
+const AUTOMATIC: &str = "auto ";
+/// A journal that was written to so lately may belong to another copy of virga.
+const IN_USE: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(rename = "JournalSettings")]
+pub struct Settings {
+    /// Keeps the sound beside the journal.
+    pub sound: bool,
+    /// The room for automatic journals and their sound, in MB.
+    pub budget_mb: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { sound: false, budget_mb: 2000 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PastSet {
+    pub path: PathBuf,
+    pub name: String,
+    pub began: String,
+    pub seconds: f64,
+    pub markers: Vec<f64>,
+    /// Named, kept or marked, and so never removed.
+    pub kept: bool,
+}
+
+/// A name for a journal that begins now, apart from that of any other copy of virga.
+pub fn automatic_path(folder: &Path) -> PathBuf {
+    let now = jiff::ZonedDateTime::now().strftime("%Y-%m-%d %H-%M-%S-%3f").to_string();
+    folder.join(format!("{AUTOMATIC}{now} {}.{EXTENSION}", std::process::id()))
+}
+
+/// The journals in a folder that can be played, newest first.
+pub fn list(folder: &Path) -> Vec<PastSet> {
+    let journals = files(folder).filter(|path| file::has_extension(path, &[EXTENSION]));
+    let mut sets: Vec<_> =
+        journals.filter_map(|path| Some(PastSet::of(&Journal::open(&path).ok()?))).collect();
+    sets.sort_by(|a, b| b.began.cmp(&a.began));
+    sets
+}
+
+impl PastSet {
+    pub fn of(journal: &Journal) -> Self {
+        let (name, markers) = (file::name_of(&journal.path), journal.markers());
+        Self {
+            path: journal.path.clone(),
+            kept: !name.starts_with(AUTOMATIC) || !markers.is_empty(),
+            name,
+            began: journal.header.began.clone(),
+            seconds: journal.duration(),
+            markers,
+        }
+    }
+}
+
+/// Names a journal, which takes it out of the budget. Its sound goes with it.
+pub fn keep(journal: &Path, name: &str) -> Result<PathBuf> {
+    let name = name.trim().trim_start_matches(AUTOMATIC);
+    let kept = file::path_for(journal.parent().unwrap_or(journal), name, EXTENSION)?;
+    ensure!(!kept.exists(), "a journal called \"{name}\" exists already; choose another name");
+    for from in with_companions(journal) {
+        let to = kept.with_extension(from.extension().unwrap_or_default());
+        fs::rename(&from, &to).with_context(|| format!("cannot rename {}", from.display()))?;
+    }
+    Ok(kept)
+}
+
+/// Removes the oldest automatic journals until the rest fit in `budget_bytes`.
+pub fn prune(folder: &Path, budget_bytes: u64) -> Result<()> {
+    let automatic =
+        |path: &PathBuf| file::has_extension(path, &[EXTENSION]) && file::stem(path).starts_with(AUTOMATIC);
+    let mut journals: Vec<_> = files(folder).filter(automatic).collect();
+    // Their names begin with the date.
+    journals.sort_by(|a, b| b.cmp(a));
+    let mut bytes = 0;
+    for journal in journals {
+        let size: u64 = with_companions(&journal).filter_map(|path| Some(path.metadata().ok()?.len())).sum();
+        // Opening is what takes time, so only a journal that would be removed is looked into.
+        if bytes + size > budget_bytes {
+            let age = journal
+                .metadata()?
+                .modified()
+                .ok()
+                .and_then(|then| SystemTime::now().duration_since(then).ok());
+            if age.is_some_and(|age| age > IN_USE) && !is_marked(&journal) {
+                with_companions(&journal).try_for_each(fs::remove_file)?;
+            }
+        }
+        bytes += size;
+    }
+    Ok(())
+}
+
+/// One that cannot be looked into, such as a later version's, counts as marked.
+fn is_marked(journal: &Path) -> bool {
+    let marked = || -> Result<bool> {
+        let mut file = std::io::BufReader::with_capacity(256, fs::File::open(journal)?);
+        let chunks = super::chunk::index(&mut file, journal.metadata()?.len())?;
+        Ok(chunks.iter().any(|chunk| chunk.kind == super::chunk::Kind::Marker))
+    };
+    marked().unwrap_or(true)
+}
+
+/// The journal, and its sound if it has any.
+fn with_companions(journal: &Path) -> impl Iterator<Item = PathBuf> {
+    [journal.to_owned(), sound_path(journal)].into_iter().filter(|path| path.exists())
+}
+
+/// Where a journal's sound is kept.
+pub fn sound_path(journal: &Path) -> PathBuf {
+    journal.with_extension(SoundRecorder::EXTENSION)
+}
+
+fn files(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}

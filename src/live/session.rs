@@ -1,0 +1,139 @@
+//! The show as it stood a moment ago, for the next start after a quit, a kill or a crash.
+
+use std::{
+    fs::{self, File},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::settings::set_aside;
+use crate::{
+    file::{self, Folders, json},
+    library::presets::Shelf,
+    notice::Notice,
+    show::{Master, Show, preset},
+};
+
+const VERSION: u32 = 1;
+/// Copies of virga that can each keep a session at once.
+const SLOTS: u32 = 64;
+
+/// Each running copy locks a slot of its own, and finds there what the last copy in it left.
+#[derive(Debug)]
+pub struct Session {
+    /// `None` where no slot can be had, such as on a read-only disk.
+    slot: Option<(PathBuf, File)>,
+    unattended: bool,
+    source: Option<u64>,
+    /// This start follows a crash, which counts against the plugin that is under suspicion.
+    pub after_crash: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    version: u32,
+    quit_cleanly: bool,
+    /// A hash of the show that the command line gave, if it gave one.
+    source: Option<u64>,
+    show: Show,
+}
+
+impl Session {
+    /// Shows with no panels have slots apart, so that a script never displaces a performer's work.
+    pub fn claim(folders: &Folders, unattended: bool) -> Self {
+        let family = if unattended { "unattended" } else { "session" };
+        let slot = (1..=SLOTS).find_map(|number| {
+            fs::create_dir_all(&folders.state).ok()?;
+            let path = folders.state.join(format!("{family}-{number}.json"));
+            let lock = File::create(path.with_extension("lock")).ok()?;
+            lock.try_lock().ok()?;
+            Some((path, lock))
+        });
+        Self { slot, unattended, source: None, after_crash: false }
+    }
+
+    /// The show to open with: the saved one, unless `source` is another than it began from.
+    pub fn resume(
+        &mut self,
+        source: Option<Show>,
+        folders: &Folders,
+        notices: &mut Vec<Notice>,
+    ) -> Option<Show> {
+        self.source = source
+            .as_ref()
+            .map(|show| xxhash_rust::xxh3::xxh3_64(serde_json::json!(show).to_string().as_bytes()));
+        let Some(saved) = self.read().map_err(|error| notices.push(Notice::error(error))).ok().flatten()
+        else {
+            return source;
+        };
+        let mut show = saved.show;
+        let goes_on = saved.source == self.source && !(self.unattended && saved.quit_cleanly);
+        let Some(mut fresh) = source.filter(|_| !goes_on) else {
+            self.source = saved.source;
+            // No key is held any more. After a quit, nobody expects to open in a blackout.
+            show.master.punches = Master::default().punches;
+            if saved.quit_cleanly {
+                (show.master, show.locked) = (Master::default(), false);
+            }
+            return Some(show);
+        };
+        if !self.unattended {
+            for cue in show.preview.take().into_iter().chain([show.air.clone()]) {
+                show.keep(cue);
+            }
+            if show.set_is_unsaved() {
+                notices.push(keep_unsaved_set(&show, folders).unwrap_or_else(Notice::error));
+            }
+            fresh.drafts = Arc::clone(&show.drafts);
+            fresh.air = fresh.with_kept_edits(fresh.air.clone());
+        }
+        Some(fresh)
+    }
+
+    pub(super) fn path(&self) -> Option<&Path> {
+        self.slot.as_ref().map(|(path, _)| path.as_path())
+    }
+
+    /// The job that writes the session.
+    pub(super) fn saving(&self, show: Show, quit_cleanly: bool) -> impl FnOnce() -> Result<()> + use<> {
+        let (path, saved) = (
+            self.path().map(PathBuf::from),
+            Saved { version: VERSION, quit_cleanly, source: self.source, show },
+        );
+        move || {
+            let write = || {
+                file::write_atomically(
+                    &path.context("its folder cannot be written to")?,
+                    &serde_json::to_vec(&saved)?,
+                )
+            };
+            write().context("the show would not come back after a crash")
+        }
+    }
+
+    fn read(&self) -> Result<Option<Saved>> {
+        let Some(path) = self.path().filter(|path| path.exists()) else { return Ok(None) };
+        let read = || -> Result<Saved> {
+            let saved: Saved = serde_json::from_str(&file::read_text(path, 4 * json::MAX_BYTES)?)?;
+            anyhow::ensure!(saved.version <= VERSION, "version {} is newer than this virga", saved.version);
+            Ok(saved)
+        };
+        read().map(Some).or_else(|error| {
+            Err(error.context(format!(
+                "the last show cannot be resumed, and is kept as {}",
+                set_aside(path)?.display()
+            )))
+        })
+    }
+}
+
+/// Saves a set that is about to be closed with unsaved changes, under a name of its own.
+pub(super) fn keep_unsaved_set(show: &Show, folders: &Folders) -> Result<Notice> {
+    let name = show.set_file.as_deref().map_or("Set".into(), file::name_of);
+    let path = Shelf::sets(folders).free_path(&format!("{name} (unsaved)"))?;
+    preset::write_set(&path, &show.set_with_edits())?;
+    Ok(Notice::info(format!("the last set had unsaved changes, and is kept as \"{}\"", file::name_of(&path))))
+}

@@ -49,10 +49,14 @@
 // The sum of the six default weights over the 0.96875 that they are divided by.
 const GAIN = 1.01612903;
 
-// One octave's weighted value, and its weight.
+// What roughness has made of the weights so far.
+var<private> boost: f32 = 1.0;
+
+// The next octave's weighted value, and its weight.
 fn octave(index: f32, weight: f32, p: vec2f) -> vec2f {
     let value = noise(p + u.seed * vec2f(37.0, 101.0));
-    let share = weight * saturate(u.octaves - index) * pow(0.2 + 1.6 * u.roughness, index);
+    let share = weight * saturate(u.octaves - index) * boost;
+    boost *= 0.2 + 1.6 * u.roughness;
     return share * vec2f(value * value, 1.0);
 }
 
@@ -76,10 +80,11 @@ fn density(start: vec2f) -> f32 {
     sum += octave(4.0, 0.0625, p + 0.3 * rock);
     p = turned(p, 2.04);
     sum += octave(5.0, 0.015625, p);
-    // A loop that runs no times costs nothing, even where both sides of an `if` are worked out.
-    for (var index = 6.0; index < u.octaves; index += 1.0) {
+    if u.octaves > 6.0 {
         p = turned(p, 2.02);
-        sum += octave(index, exp2(-1.0 - index), p + flow);
+        sum += octave(6.0, 0.0078125, p + flow);
+        p = turned(p, 2.03);
+        sum += octave(7.0, 0.00390625, p + flow);
     }
     return GAIN * sum.x / sum.y;
 }

@@ -4,10 +4,8 @@ use std::borrow::Cow;
 
 use super::Gpu;
 
-/// One triangle over the whole target. As a strip of four it draws the same.
-const COVER: &str = "@vertex fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return vec4f(select(vec2f(-1.0), vec2f(3.0), vec2(index == 1u, index >= 2u)), 0.0, 1.0);
-}";
+/// The position of vertex `index` of one triangle over the whole target.
+pub const CORNER: &str = "vec4f(select(vec2f(-1.0), vec2f(3.0), vec2(index == 1u, index >= 2u)), 0.0, 1.0)";
 
 /// A module and the name of one of its entry points.
 pub type Entry<'a> = (&'a wgpu::ShaderModule, &'a str);
@@ -37,7 +35,8 @@ pub fn render(
     let (module, entry_point) = match vertex {
         Some(vertex) => vertex,
         None => {
-            cover = shader(gpu, COVER)?;
+            let signature = "@vertex fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f";
+            cover = shader(gpu, &format!("{signature} {{ return {CORNER}; }}"))?;
             (&cover, "cover")
         }
     };

@@ -6,7 +6,8 @@ use wgpu::{BindingType, TextureFormat};
 
 use super::{
     formula::fingerprint,
-    joined::{self, Operation},
+    joined::Operation,
+    joined_shader::{FRAGMENT, JoinedShader, VERTEX},
 };
 use crate::{
     gpu::{Gpu, Picture, pipeline},
@@ -46,7 +47,8 @@ impl Job {
         let finish = |vertex: Option<pipeline::Entry>, fragment, textures: Vec<_>, bytes, format, length| {
             let bindings = bindings(gpu, &textures)?;
             let pipeline = pipeline::render(gpu, vertex, fragment, Some(&bindings), format)?;
-            let (key, block_bytes, vertices) = (self.key(), bytes as u64, 3 + u32::from(vertex.is_some()));
+            let is_quad = vertex.is_some() && matches!(self, Self::Pass { .. });
+            let (key, block_bytes, vertices) = (self.key(), bytes as u64, 3 + u32::from(is_quad));
             Ok(Pipeline { key, pipeline, bindings, textures, block_bytes, vertices, length })
         };
         match self {
@@ -66,10 +68,11 @@ impl Job {
                 )
             }
             Self::Joined(operations) => {
-                let shader = joined::shader(operations)?;
+                let shader = JoinedShader::new(operations, gpu.is_software())?;
                 let textures = (0..shader.textures).map(|index| FIRST_TEXTURE_BINDING + index).collect();
                 let module = pipeline::shader(gpu, &shader.wgsl)?;
-                finish(None, (&module, joined::ENTRY), textures, shader.block_bytes, Picture::FORMAT, 0)
+                let (vertex, bytes) = (Some((&module, VERTEX)), shader.slots * SLOT_BYTES);
+                finish(vertex, (&module, FRAGMENT), textures, bytes, Picture::FORMAT, 0)
             }
         }
     }
@@ -102,8 +105,25 @@ fn texture(filterable: bool) -> BindingType {
     BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }
 }
 
+/// The formats of the pictures that need more than bytes.
+#[derive(Clone, Copy)]
+pub struct Formats {
+    /// For a plugin's float targets.
+    pub float: TextureFormat,
+    /// For a picture that is drawn small: rounding it to bytes would show as bands once it is scaled up.
+    pub reduced: TextureFormat,
+}
+
+impl Formats {
+    pub fn of(gpu: &Gpu) -> Self {
+        let float = float_format(gpu);
+        // A processor has to widen half floats before it can filter them.
+        Self { float, reduced: if gpu.is_software() { float } else { TextureFormat::Rgba16Float } }
+    }
+}
+
 /// RGBA32F where the device can filter it, and otherwise RGBA16F.
-pub fn float_format(gpu: &Gpu) -> TextureFormat {
+fn float_format(gpu: &Gpu) -> TextureFormat {
     let probe = |device: &wgpu::Device| {
         let picture = Picture::new(gpu, crate::param::Size::new(1, 1), TextureFormat::Rgba32Float);
         let visibility = wgpu::ShaderStages::FRAGMENT;

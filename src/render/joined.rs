@@ -1,7 +1,6 @@
-//! One pass that carries out a formula's steps: its shader, and the values that it reads.
+//! One pass that carries out a formula's steps: what its shader depends on, and the values that it reads.
 
 use std::{
-    fmt::Write,
     hash::{Hash, Hasher},
     sync::Arc,
 };
@@ -13,7 +12,7 @@ use super::{
 use crate::{
     gpu::Picture,
     param::{Blend, Size},
-    plugin::{FIRST_TEXTURE_BINDING, Program, SLOT_BYTES, wgsl},
+    plugin::Program,
 };
 
 /// A step without its values: what the shader depends on.
@@ -89,71 +88,4 @@ impl Joined {
         };
         Self { operations: steps.iter().map(operation).collect(), block, textures }
     }
-}
-
-pub const ENTRY: &str = "joined";
-
-pub struct Shader {
-    pub wgsl: String,
-    pub block_bytes: usize,
-    pub textures: u32,
-}
-
-pub fn shader(operations: &[Operation]) -> Result<Shader, String> {
-    let [mut items, mut members, mut body] = [const { String::new() }; 3];
-    let (mut stack, mut block_bytes, mut textures) = (Vec::new(), SLOT_BYTES, 0);
-    for (index, operation) in operations.iter().enumerate() {
-        let values = format!("virga_block.step{index}");
-        let mut member = ("vec4f".to_owned(), SLOT_BYTES);
-        let mut top = || stack.pop().unwrap_or_default();
-        if matches!(operation, Operation::Fetch | Operation::Sample) {
-            let binding = FIRST_TEXTURE_BINDING + textures;
-            _ = writeln!(items, "@group(0) @binding({binding}) var image{index}: texture_2d<f32>;");
-            textures += 1;
-        }
-        let color = match operation {
-            Operation::Clear => "vec4f(0.0)".to_owned(),
-            Operation::Fetch => format!("textureLoad(image{index}, vec2i(position.xy), 0)"),
-            Operation::Sample => format!(
-                "saturate(textureSample(image{index}, virga_clamp, position.xy * {values}.xy + {values}.zw))"
-            ),
-            Operation::Shade(program) => {
-                let prefix = format!("virga{index}_");
-                items += &wgsl::joinable_code(program, &prefix, &values)?;
-                member = (format!("{prefix}{}", wgsl::BLOCK), program.layout.bytes() + SLOT_BYTES);
-                _ = writeln!(body, "{prefix}virga_start();");
-                format!("stored({prefix}shade({}, uv))", top())
-            }
-            Operation::Blend(mode) => {
-                let (source, backdrop) = (top(), top());
-                let blended = |mode: Blend| {
-                    format!("blend_{}({backdrop}.rgb, {source}.rgb)", mode.name().replace('-', "_"))
-                };
-                _ = writeln!(body, "var blended{index} = {};", blended(mode.unwrap_or_default()));
-                for other in Blend::ALL.into_iter().filter(|_| mode.is_none()) {
-                    let (number, color) = (other as u8, blended(other));
-                    _ = writeln!(body, "if {values}.y == {number}.0 {{ blended{index} = {color}; }}");
-                }
-                format!("stored(composite({backdrop}, {source}, blended{index}, {values}.x))")
-            }
-            Operation::Brighten => format!("stored({} * vec4f({values}.xxx, 1.0))", top()),
-        };
-        _ = write!(members, "@align(16) step{index}: {}, ", member.0);
-        _ = writeln!(body, "let color{index} = {color};");
-        block_bytes += member.1;
-        stack.push(format!("color{index}"));
-    }
-    let wgsl = format!(
-        "{}{}{items}
-        struct Joined {{ placement: vec4f, {members}}}
-        @fragment fn {ENTRY}(@builtin(position) position: vec4f) -> @location(0) vec4f {{
-            let uv = position.xy * virga_block.placement.xy;
-            {body}
-            return {};
-        }}",
-        include_str!("blend.wgsl"),
-        wgsl::bindings("Joined"),
-        stack.concat(),
-    );
-    Ok(Shader { wgsl, block_bytes, textures })
 }

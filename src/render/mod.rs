@@ -5,6 +5,7 @@ pub mod flash;
 mod formula;
 mod job;
 mod joined;
+mod joined_shader;
 mod lattice;
 mod load;
 mod pipelines;

@@ -1,7 +1,8 @@
 //! The native form: a file that defines `pixel`, or `shade` for a filter that can share a pass.
 
+pub mod block;
+mod declarations;
 mod tokens;
-mod unit;
 
 use std::{fmt::Write, ops::Range};
 
@@ -10,9 +11,12 @@ use naga::{
     valid::{Capabilities, ValidationFlags, Validator},
 };
 
-use self::tokens::{Token, declared, prefixed, tokens};
-pub use self::unit::{BLOCK, bindings};
-use super::{FIRST_TEXTURE_BINDING, Fault, Header, Layout, Program, Role, error::line_at};
+use self::{
+    block::{Words, uniform_word},
+    declarations::declarations,
+    tokens::{Token, declared, prefixed, tokens},
+};
+use super::{FIRST_TEXTURE_BINDING, Fault, Header, Layout, Program, Role, Shape, error::line_at};
 use crate::notice::suggestion;
 
 const PIXEL: &str = "fn pixel(uv: vec2f) -> vec4f";
@@ -44,7 +48,10 @@ pub fn translate(code: &str, layout: &Layout, pass: usize) -> Result<Module, Fau
         (None, None) => return Err(Fault::new(None, format!("it defines neither `{PIXEL}` nor `{SHADE}`"))),
     };
 
-    let mut text = bindings(BLOCK) + &unit::declarations(&tokens, layout, pass, "virga_block");
+    // One slot more than the layout has turns a pixel's position into its `uv`: a scale, then an offset.
+    let placement = block::value(layout.slots.len(), Shape::Vec4, &mut uniform_word);
+    let mut text =
+        block::bindings(layout.slots.len() + 1) + &declarations(&tokens, layout, pass, &mut uniform_word);
     for (binding, name) in (FIRST_TEXTURE_BINDING..).zip(&layout.textures) {
         _ = writeln!(text, "@group(0) @binding({binding}) var {name}: texture_2d<f32>;");
     }
@@ -53,7 +60,7 @@ pub fn translate(code: &str, layout: &Layout, pass: usize) -> Result<Module, Fau
         text,
         "@fragment fn {entry}(@builtin(position) position: vec4f) -> @location(0) vec4f {{
             virga_start();
-            let uv = position.xy * virga_block.placement.xy + virga_block.placement.zw;
+            let uv = position.xy * {placement}.xy + {placement}.zw;
             return {call};
         }}"
     );
@@ -76,12 +83,12 @@ pub fn is_joinable(program: &Program) -> bool {
         && program.detail.is_none()
 }
 
-/// A joinable program with `prefix` before its names. Among them are the type [`BLOCK`], `shade`,
-/// and `virga_start`, which has to run first and reads a block of that type at the path `block`.
-pub fn joinable_code(program: &Program, prefix: &str, block: &str) -> Result<String, String> {
+/// A joinable program with `prefix` before its names. Among them are `shade`, and `virga_start`,
+/// which has to run first.
+pub fn joinable_code(program: &Program, prefix: &str, words: Words) -> Result<String, String> {
     let text = &program.source.text;
     let code = Header::parse(&program.source).map_err(|fault| fault.cause)?.code(text);
-    let declarations = unit::declarations(&tokens(&code), &program.layout, 0, block);
+    let declarations = declarations(&tokens(&code), &program.layout, 0, words);
     Ok(prefixed(&(declarations + &code + "\n"), prefix))
 }
 

@@ -24,7 +24,7 @@ use super::{
     Key, LayerScene, Options, Scene,
     draws::Draw,
     formula::Formula,
-    job::float_format,
+    job::Formats,
     load::Load,
     pipelines::Pipelines,
     store::{Deck, MASTER, Place, Purpose, Store},
@@ -47,7 +47,7 @@ pub struct Planner {
     pub store: Store,
     pub load: Load,
     pub notices: Vec<Notice>,
-    float_format: wgpu::TextureFormat,
+    formats: Formats,
     empty: Picture,
     black: Picture,
     holds: HashMap<(Deck, Key), Hold>,
@@ -84,7 +84,7 @@ impl Planner {
             store: Store::new(gpu),
             load: if options.live { Load::measured(gpu) } else { Load::default() },
             notices: Vec::new(),
-            float_format: float_format(gpu),
+            formats: Formats::of(gpu),
             empty: dot([0; 4]),
             black: dot([0, 0, 0, 255]),
             holds: HashMap::new(),
@@ -97,7 +97,7 @@ impl Planner {
     /// Asks for all of a program's pipelines, and says how far they are.
     pub fn prepare(&mut self, program: &Arc<Program>) -> Poll<Result<(), String>> {
         let mut readiness = Poll::Ready(Ok(()));
-        for job in jobs(program, self.float_format) {
+        for job in jobs(program, self.formats) {
             if self.pipelines.need(job)?.is_pending() {
                 readiness = Poll::Pending;
             }

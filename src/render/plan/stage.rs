@@ -13,7 +13,7 @@ use crate::{
         Image, Key, StageScene,
         draws::Draw,
         formula::{Formula, Step, fingerprint},
-        job::Job,
+        job::{Formats, Job},
         joined::Operation,
         sound::sound_row,
         store::{Deck, Place, Purpose},
@@ -21,8 +21,6 @@ use crate::{
     },
 };
 
-/// Rounding a reduced picture to bytes would show as bands once it is scaled up.
-const REDUCED_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 /// A reduced picture's texture has half the canvas's sides, or this if the canvas allows. Only a
 /// corner of it is drawn, so a parameter that changes the size allocates nothing.
 const LEAST_REDUCED_SIDE: u32 = 768;
@@ -47,13 +45,13 @@ struct Output {
 }
 
 /// The pipelines that a program cannot run without.
-pub fn jobs(program: &Arc<Program>, float_format: TextureFormat) -> Vec<Job> {
+pub fn jobs(program: &Arc<Program>, formats: Formats) -> Vec<Job> {
     if is_joinable(program) {
         return vec![Job::Joined(vec![Operation::Sample, Operation::Shade(Arc::clone(program))])];
     }
-    let formats = program.passes.iter().map(|pass| format(target(program, pass), float_format)).enumerate();
-    let reduced = is_reducible(program).then_some((program.passes.len() - 1, REDUCED_FORMAT));
-    formats
+    let passes = program.passes.iter().map(|pass| format(target(program, pass), formats)).enumerate();
+    let reduced = is_reducible(program).then_some((program.passes.len() - 1, formats.reduced));
+    passes
         .chain(reduced)
         .map(|(index, format)| Job::Pass { program: Arc::clone(program), index, format })
         .collect()
@@ -63,8 +61,8 @@ fn target<'a>(program: &'a Program, pass: &Pass) -> Option<&'a Target> {
     pass.target.map(|index| &program.targets[index])
 }
 
-fn format(target: Option<&Target>, float_format: TextureFormat) -> TextureFormat {
-    if target.is_some_and(|target| target.float) { float_format } else { Picture::FORMAT }
+fn format(target: Option<&Target>, formats: Formats) -> TextureFormat {
+    if target.is_some_and(|target| target.float) { formats.float } else { Picture::FORMAT }
 }
 
 fn is_reducible(program: &Program) -> bool {
@@ -242,12 +240,12 @@ impl Plan<'_> {
         if index + 1 == program.passes.len()
             && let Some((size, corner)) = self.reduced(stage)
         {
-            let (purpose, format) = (Purpose::Reduced, REDUCED_FORMAT);
+            let (purpose, format) = (Purpose::Reduced, self.kept.formats.reduced);
             return Output { purpose, size, format, corner: Some(corner), render_size: self.size };
         }
         let target = target(program, &program.passes[index]);
         let size = target.map_or(canvas, |target| target.extent.size(canvas, &stage.values));
-        let format = format(target, self.kept.float_format);
+        let format = format(target, self.kept.formats);
         Output { purpose: Purpose::Pass { index, side }, size, format, corner: None, render_size: size }
     }
 

@@ -237,10 +237,15 @@ for at in 0..shader.tokens.len() { shader.respell(at, outline, &reclaimed);
             [VARIABLE, FUNCTION].iter().fold(cause.to_owned(), |cause, prefix| cause.replace(prefix, ""));
         let cause =
             cause.replace("'isf_", "'").replace("'' : ", "").replace(" temp ", "").replace("highp ", "");
-        // What goes wrong after the code is what the code left unfinished.
-        let token =
-            self.token_on(line).map(|at| &self.tokens[at]).or(self.tokens.last().filter(|_| line > 0));
-        Fault::new(token.map(|token| token.line), cause.split_whitespace().collect::<Vec<_>>().join(" "))
+        let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
+        let last_line = self.tokens.last().map(|last| last.line);
+        match self.token_on(line) {
+            Some(at) => self.tokens[at].fault(cause),
+            None if self.tokens.iter().map(Token::nesting).sum::<isize>() > 0 => {
+                Fault::new(last_line, "the file ends while a bracket is still open")
+            }
+            None => Fault::new(last_line.filter(|_| line > self.first_line), cause),
+        }
     }
 
     fn token_on(&self, line: usize) -> Option<usize> {

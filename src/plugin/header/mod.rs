@@ -62,7 +62,8 @@ impl Header {
         let mut header = Self { span: find(text)?, passes: vec![None], ..Self::default() };
         if !header.span.is_empty() {
             let json = read_json(text, header.span.clone())?;
-            let folder = source.path.parent().unwrap_or(Path::new(""));
+            // Behind a folder, an imported PATH can only be a file's, never an address.
+let folder = source.path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
             let top = json.as_object().map(Fields).ok_or(Fault::new(None, "the header is not a { … }"))?;
             header.fill(top, folder).map_err(|flaw| {
                 let near = text[header.span.clone()].find(&flaw.near).unwrap_or(0);
@@ -261,24 +262,24 @@ impl Header {
     }
 }
 
-/// The first block comment, if it holds a JSON object.
+/// The first block comment that holds a JSON object.
 fn find(text: &str) -> Result<Range<usize>, Fault> {
-    let mut at = 0;
+    let (mut at, mut follows_code) = (0, false);
     while let Some(slash) = text[at..].find('/').map(|slash| at + slash) {
+        follows_code |= text[at..slash].contains(';');
         let rest = &text[slash..];
         at = slash + 1;
         if rest.starts_with("//") {
             at = slash + rest.find('\n').unwrap_or(rest.len());
         } else if let Some(inside) = rest.strip_prefix("/*") {
-            let opening = inside.trim_start_matches(|c: char| c == '*' || c.is_whitespace());
-            let end = inside.find("*/").map(|end| slash + end + 4);
-            match (opening.starts_with('{'), end) {
+            let object = inside.trim_start_matches(|c: char| c == '*' || c.is_whitespace()).strip_prefix('{');
+            // Among code, a comment that opens with a brace is more likely to be more code.
+            let is_header = object.is_some_and(|keys| !follows_code || keys.trim_start().starts_with('"'));
+            match (is_header, inside.find("*/").map(|end| slash + end + 4)) {
                 (true, Some(end)) => return Ok(slash..end),
                 (true, None) => return Err(Fault::new(line_at(text, slash), "the header has no closing */")),
-                (false, _) => at = end.unwrap_or(text.len()),
+                (false, end) => at = end.unwrap_or(text.len()),
             }
-        } else if text[..slash].contains(';') {
-            break;
         }
     }
     Ok(0..0)

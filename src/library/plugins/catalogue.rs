@@ -6,7 +6,10 @@ use std::{
 };
 
 use super::{Origin, Plugins, watch::Stamp};
-use crate::{plugin::{Header, PluginError, Role}, show::is_path};
+use crate::{
+    plugin::{Header, PluginError, Role},
+    show::is_path,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {

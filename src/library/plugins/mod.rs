@@ -25,7 +25,7 @@ use crate::{
     notice::suggestion,
     param::position_by_name,
     plugin::{EXTENSIONS, Fault, PluginError, Program, Source},
-show::is_path,
+    show::is_path,
 };
 
 static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");

@@ -31,7 +31,8 @@ fn module(shader: &mut Shader, pass: usize) -> Result<Module, Fault> {
             }
         }
     };
-    let unreadable = |error| Fault::new(None, format!("it uses a part of GLSL that virga cannot run: {error}"));
+    let unreadable =
+        |error| Fault::new(None, format!("it uses a part of GLSL that virga cannot run: {error}"));
     super::spirv::read(&words).map_err(unreadable)
 }
 

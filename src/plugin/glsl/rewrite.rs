@@ -50,9 +50,9 @@ fn library_function(name: &str) -> Option<(&str, bool)> {
         "IMG_THIS_PIXEL" | "IMG_THIS_NORM_PIXEL" => ("IMG_THIS_PIXEL", false),
         "texture2DRect" => ("IMG_PIXEL", true),
         "IMG_PIXEL" | "IMG_SIZE" | "textureSize" | "texelFetch" => (name, true),
-"textureOffset" | "textureLodOffset" | "texelFetchOffset" => (name, true),
+        "textureOffset" | "textureLodOffset" | "texelFetchOffset" => (name, true),
         "dFdx" | "dFdy" | "fwidth" | "sign" | "reflect" | "refract" => (name, false),
-"modf" | "ldexp" | "frexp" | "inverse" | "outerProduct" => (name, false),
+        "modf" | "ldexp" | "frexp" | "inverse" | "outerProduct" => (name, false),
         _ => return None,
     })
 }
@@ -149,12 +149,14 @@ impl<'a> Shader<'a> {
         };
         shader.spellings = shader.tokens.iter().map(|token| token.text.clone()).collect();
         let reclaimed = reclaimed_keywords(&outline.tokens);
-for at in 0..shader.tokens.len() { shader.respell(at, outline, &reclaimed);
+        for at in 0..shader.tokens.len() {
+            shader.respell(at, outline, &reclaimed);
         }
         Ok(shader)
     }
 
-    fn respell(&mut self, at: usize, outline: &Outline, reclaimed: &HashSet<&str>) { let token = &self.tokens[at];
+    fn respell(&mut self, at: usize, outline: &Outline, reclaimed: &HashSet<&str>) {
+        let token = &self.tokens[at];
         let word = usual_spelling(&token.text);
         let is_call = self.tokens.get(at + 1).is_some_and(|next| next.is("("));
         let is_method = is_call && at > 0 && self.tokens[at - 1].is(".");

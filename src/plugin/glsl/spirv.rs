@@ -51,15 +51,17 @@ fn patched(words: &[u32]) -> Vec<u32> {
             (OP_SELECTION_MERGE, [block, ..]) => merge = *block,
             // naga works this remainder out in floats, which loses the low bits of a hash.
             (OP_S_MOD, _) => op = OP_S_REM,
-// naga negates no unsigned number, so this becomes 0 - x.
-(OP_S_NEGATE, [kind, ..]) => {
-let zero = declarations[NEXT_ID];
-declarations[NEXT_ID] += 1;
-declarations.extend([3 << 16 | OP_CONSTANT_NULL, *kind, zero]);
-operands.insert(2, zero);
-op = OP_I_SUB;
-}
-            (OP_EXT_INST, [kind, _, _, function @ NORMALIZE, ..]) if floats.contains(kind) => *function = F_SIGN,
+            // naga negates no unsigned number, so this becomes 0 - x.
+            (OP_S_NEGATE, [kind, ..]) => {
+                let zero = declarations[NEXT_ID];
+                declarations[NEXT_ID] += 1;
+                declarations.extend([3 << 16 | OP_CONSTANT_NULL, *kind, zero]);
+                operands.insert(2, zero);
+                op = OP_I_SUB;
+            }
+            (OP_EXT_INST, [kind, _, _, function @ NORMALIZE, ..]) if floats.contains(kind) => {
+                *function = F_SIGN
+            }
             (OP_SWITCH, [_, default, ..]) if *default != merge => {
                 let default = std::mem::replace(default, merge);
                 operands.extend([DEFAULT_CASE as u32, default]);
@@ -88,7 +90,9 @@ fn mend(block: &mut Block, zero: Option<Handle<Expression>>) {
                 mend(reject, zero);
             }
             Statement::Switch { cases, .. } => {
-                if let Some(default) = cases.iter_mut().find(|case| case.value == SwitchValue::I32(DEFAULT_CASE)) {
+                if let Some(default) =
+                    cases.iter_mut().find(|case| case.value == SwitchValue::I32(DEFAULT_CASE))
+                {
                     default.value = SwitchValue::Default;
                     cases.pop();
                     cases.last_mut().into_iter().for_each(|last| last.fall_through = false);

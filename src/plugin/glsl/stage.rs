@@ -30,8 +30,10 @@ impl Varyings {
             let refuse = |cause: &str| variable.declaration[0].fault(format!("{}: {cause}", variable.name));
             let parts =
                 parts_of(&variable.kind).ok_or_else(|| refuse("a varying holds numbers, not structs"))?;
-            if variable.length == Some(0) { return Err(refuse("an array between stages needs a constant length")); }
-if variable.length.unwrap_or(1).saturating_mul(parts.len()) > MAX_VARYINGS + 2 - varyings.count()
+            if variable.length == Some(0) {
+                return Err(refuse("an array between stages needs a constant length"));
+            }
+            if variable.length.unwrap_or(1).saturating_mul(parts.len()) > MAX_VARYINGS + 2 - varyings.count()
             {
                 return Err(refuse(&format!(
                     "the varyings hold more than the limit of {MAX_VARYINGS} numbers"

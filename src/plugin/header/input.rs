@@ -111,9 +111,9 @@ fn long(input: Fields) -> Result<(Kind, Value), String> {
             ..range(input.number("MIN")?, input.number("MAX")?, default)
         })
     } else {
-// The shader is sent its default even where the menu leaves that out.
-values.extend(default.map(f64::trunc).filter(|default| !values.contains(default)));
- let choice = |(index, value): (usize, &f64)| Choice {
+        // The shader is sent its default even where the menu leaves that out.
+        values.extend(default.map(f64::trunc).filter(|default| !values.contains(default)));
+        let choice = |(index, value): (usize, &f64)| Choice {
             value: *value as i32,
             label: labels.get(index).cloned().unwrap_or_else(|| value.to_string()),
         };

@@ -1,5 +1,6 @@
 //! The JSON comment that opens a plugin: ISF's header, with a few keys of virga's own.
 
+mod comment;
 mod fields;
 mod input;
 
@@ -9,10 +10,7 @@ use serde_json::Value as Json;
 
 use self::fields::Fields;
 use super::{Expression, Extent, Fault, Feed, ImageInput, Phase, Role, Source, Target, error::line_at};
-use crate::{
-    file::json,
-    param::{Param, Size},
-};
+use crate::param::{Param, Size};
 
 pub const MAX_PASSES: usize = 64;
 /// With phases, which are counted among them.
@@ -59,11 +57,11 @@ impl Header {
     /// What the comment alone says. A source without one has one pass and no inputs.
     pub(super) fn parse(source: &Source) -> Result<Self, Fault> {
         let text = &source.text;
-        let mut header = Self { span: find(text)?, passes: vec![None], ..Self::default() };
+        let mut header = Self { span: comment::find(text)?, passes: vec![None], ..Self::default() };
         if !header.span.is_empty() {
-            let json = read_json(text, header.span.clone())?;
+            let json = comment::read_json(text, header.span.clone())?;
             // Behind a folder, an imported PATH can only be a file's, never an address.
-let folder = source.path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+            let folder = source.path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
             let top = json.as_object().map(Fields).ok_or(Fault::new(None, "the header is not a { … }"))?;
             header.fill(top, folder).map_err(|flaw| {
                 let near = text[header.span.clone()].find(&flaw.near).unwrap_or(0);
@@ -260,42 +258,6 @@ let folder = source.path.parent().filter(|folder| *folder != "").unwrap_or(Path:
         }
         Ok(())
     }
-}
-
-/// The first block comment that holds a JSON object.
-fn find(text: &str) -> Result<Range<usize>, Fault> {
-    let (mut at, mut follows_code) = (0, false);
-    while let Some(slash) = text[at..].find('/').map(|slash| at + slash) {
-        follows_code |= text[at..slash].contains(';');
-        let rest = &text[slash..];
-        at = slash + 1;
-        if rest.starts_with("//") {
-            at = slash + rest.find('\n').unwrap_or(rest.len());
-        } else if let Some(inside) = rest.strip_prefix("/*") {
-            let object = inside.trim_start_matches(|c: char| c == '*' || c.is_whitespace()).strip_prefix('{');
-            // Among code, a comment that opens with a brace is more likely to be more code.
-            let is_header = object.is_some_and(|keys| !follows_code || keys.trim_start().starts_with('"'));
-            match (is_header, inside.find("*/").map(|end| slash + end + 4)) {
-                (true, Some(end)) => return Ok(slash..end),
-                (true, None) => return Err(Fault::new(line_at(text, slash), "the header has no closing */")),
-                (false, end) => at = end.unwrap_or(text.len()),
-            }
-        }
-    }
-    Ok(0..0)
-}
-
-fn read_json(text: &str, span: Range<usize>) -> Result<Json, Fault> {
-    let first_line = line_at(text, span.start);
-    json::parse(text[span.start + 2..span.end - 2].trim_matches('*')).map_err(|error| {
-        match error.downcast_ref::<jsonc_parser::errors::ParseError>() {
-            Some(error) => Fault::new(
-                first_line + error.line_display() as u32 - 1,
-                format!("the header is not valid JSON: {}", error.kind()),
-            ),
-            None => Fault::new(first_line, format!("the header is not valid JSON: {error}")),
-        }
-    })
 }
 
 fn entries<'a>(top: Fields<'a>, key: &str, limit: usize) -> Result<Vec<Fields<'a>>, Flaw> {

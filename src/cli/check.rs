@@ -1,10 +1,19 @@
 //! `virga check`: loads files as a show would, without a GPU, and says what is wrong with them.
 
-use std::path::{Path, PathBuf};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Result, ensure};
 
-use crate::plugin::{Feed, Program, Source};
+use super::source::Home;
+use crate::{
+    file::has_extension,
+    library::{plugins::Plugins, source},
+    notice::{Level, Notice},
+    plugin::Source,
+};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -14,30 +23,29 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    let library = Home::of_user()?.library;
     let mut failed = 0;
     for file in &args.files {
-        match check_plugin(file) {
-            Ok(()) => println!("{}: ok", file.display()),
-            Err(error) => {
-                eprintln!("{error:#}");
-                failed += 1;
-            }
+        let notices = check(file, &library).unwrap_or_else(|error| vec![Notice::error(error)]);
+        notices.iter().for_each(|notice| eprintln!("{notice}"));
+        if notices.iter().any(|notice| notice.level == Level::Error) {
+            failed += 1;
+        } else {
+            writeln!(std::io::stdout(), "{}: ok", file.display())?;
         }
     }
     ensure!(failed == 0, "{failed} of {} failed the check", args.files.len());
     Ok(())
 }
 
-fn check_plugin(file: &Path) -> Result<()> {
-    check_imports(&Program::load(Source::read(file)?)?)
-}
-
-fn check_imports(program: &Program) -> Result<()> {
-    for image in &program.images {
-        if let Feed::Imported(path) = &image.feed {
-            let plugin = program.source.path.display();
-            ensure!(path.is_file(), "{plugin}: the image that it imports, {}, is missing", path.display());
-        }
+fn check(file: &Path, library: &Plugins) -> Result<Vec<Notice>> {
+    if has_extension(file, &["json"]) {
+        return source::check(file, library);
     }
-    Ok(())
+    let program = library.load(Source::read(file)?)?;
+    let missing = program.imports().filter(|image| !image.is_file());
+    let notice = |image: &Path| {
+        format!("{}: the image that it imports, {}, is missing", file.display(), image.display())
+    };
+    Ok(missing.map(|image| Notice::error(notice(image))).collect())
 }

@@ -1,6 +1,6 @@
 //! The one plugin contract: what WGSL, ISF and Shadertoy files all load into.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +33,16 @@ pub struct Program {
     pub opaque: Option<Expression>,
     /// Reads the time, its delta, the frame index, the seed, the beat or the date.
     pub animated: bool,
+}
+
+impl Program {
+    /// The image files that the header names.
+    pub fn imports(&self) -> impl Iterator<Item = &Path> {
+        self.images.iter().filter_map(|image| match &image.feed {
+            Feed::Imported(path) => Some(path.as_path()),
+            _ => None,
+        })
+    }
 }
 
 /// One draw. Its modules are validated, have one entry point each, and bind as [`Layout`] says.

@@ -73,10 +73,10 @@ fn check_size(module: &Module) -> Result<(), String> {
 
 /// `None` where the block is nested too deeply.
 fn inlined_size(block: &Block, callees: &[u64], depth: usize) -> Option<u64> {
-    let inner = |block| inlined_size(block, callees, depth + 1);
-    let size = |statement| match statement {
+    let inner = |block: &Block| inlined_size(block, callees, depth + 1);
+    let size = |statement: &Statement| match statement {
         _ if depth > MAX_BRANCH_DEPTH => None,
-        &Statement::Emit(ref range) => Some(range.clone().count() as u64),
+        Statement::Emit(range) => Some(range.clone().count() as u64),
         Statement::Call { function, .. } => Some(1 + callees.get(function.index()).unwrap_or(&0)),
         Statement::Block(block) => inner(block),
         Statement::If { accept: a, reject: b, .. } | Statement::Loop { body: a, continuing: b, .. } => {

@@ -21,7 +21,7 @@ use walkdir::WalkDir;
 
 use self::cache::Cache;
 use crate::{
-    file::{Folders, has_extension, stem},
+    file::{Folders, has_extension, is_hidden, stem},
     notice::suggestion,
     param::position_by_name,
     plugin::{EXTENSIONS, Fault, PluginError, Program, Source},
@@ -111,7 +111,7 @@ fn bundled() -> impl Iterator<Item = Origin> {
 /// Leaves out hidden files, such as editors' locks and the `._` twins that macOS writes.
 fn files_below(folder: &Path) -> impl Iterator<Item = Origin> + use<> {
     let walk = WalkDir::new(folder).follow_links(true).max_depth(MAX_DEPTH).sort_by_file_name().into_iter();
-    walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
+    walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path()))
         .filter_map(Result::ok)
         .filter(|entry| entry.file_type().is_file() && has_extension(entry.path(), EXTENSIONS))
         .map(|entry| Origin::File(entry.into_path()))

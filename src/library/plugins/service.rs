@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     file::has_extension,
-    plugin::{EXTENSIONS, Feed, PluginError, Program},
+    plugin::{EXTENSIONS, PluginError, Program},
 };
 
 /// The answer to a request, and again to each change of the plugin's files.
@@ -136,12 +136,8 @@ impl Answered {
         }
         self.source = state;
         let result = source.and_then(|source| plugins.load(source));
-        let images = result.iter().flat_map(|program| &program.images);
-        let imported = images.filter_map(|image| match &image.feed {
-            Feed::Imported(path) => Some((path.clone(), Stamp::of(path))),
-            _ => None,
-        });
-        self.imported = imported.collect();
+        let imports = result.iter().flat_map(|program| program.imports());
+        self.imported = imports.map(|path| (path.into(), Stamp::of(path))).collect();
         Some(result)
     }
 

@@ -74,7 +74,7 @@ impl<'a> Preprocessor<'a> {
                         !condition.spent && (directive.is("else") || self.test(directive, rest)?);
                     condition.spent |= condition.holds;
                 }
-                "endif" => drop(conditions.pop().ok_or_else(unopened)?),
+                "endif" => _ = conditions.pop().ok_or_else(unopened)?,
                 _ if !live => {}
                 "define" | "undef" => {
                     done.extend(self.expand(std::mem::take(&mut waiting), 0)?);

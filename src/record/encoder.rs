@@ -26,6 +26,8 @@ const KEYFRAME_SECONDS: f64 = 2.0;
 const NETWORK_TIMEOUT_MICROSECONDS: u64 = 5_000_000;
 /// The most that H.264's High profile allows at level 5.1, which is what most players decode.
 const HIGHEST_BITRATE: f64 = 300e6;
+/// Live, heavy grain would fill a disk within the hour, so the bitrate has a ceiling. It is never below this.
+const LOWEST_CEILING: u64 = 20_000_000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Encoding {
@@ -79,15 +81,24 @@ impl Encoding {
         let bitrate = self.bitrate.or(container.is_stream().then(|| at(self.quality.pick(0.05, 0.1, 0.2))));
         // Hardware encoders share no scale of quality, so they get a bitrate that grain fits into.
         let bitrate = bitrate.or(self.hardware.map(|_| at(self.quality.pick(0.2, 0.6, 1.2))));
+        let crf = self.quality.pick(24, 18, 14);
         let control = match bitrate {
             Some(bits) => {
                 format!("-b:v {bits} -maxrate {bits} -bufsize {}", (bits as f64 * BUFFER_SECONDS) as u64)
             }
-            None => format!("-crf {}", self.quality.pick(24, 18, 14)),
+            None if self.live => {
+                let bits = at(self.quality.pick(0.3, 1.5, 2.4)).max(LOWEST_CEILING);
+                format!("-crf {crf} -maxrate {bits} -bufsize {bits}")
+            }
+            // Under a ceiling, the timing of x264's threads would change the result from run to run.
+            None => format!("-crf {crf}"),
         };
         let encoder = match self.hardware {
             Some(hardware) => format!("{} -bf 0", hardware.encoder()),
-            None if self.live => "libx264 -preset superfast -tune grain,zerolatency".into(),
+            // A third of the next preset's time on grain, with the three cheap tools that gradients need.
+            None if self.live => "libx264 -preset ultrafast -tune grain,zerolatency \
+                                  -x264-params 8x8dct=1:aq-mode=1:deblock=-2,-2"
+                .into(),
             None => {
                 format!("libx264 -preset {} -tune grain", self.quality.pick("superfast", "superfast", "fast"))
             }
@@ -168,6 +179,11 @@ impl Encoder {
             self.samples += chunk.len() as u64;
             self.ffmpeg.feed(|pipe| nut::write_sound(pipe, first, chunk))
         })
+    }
+
+    /// How many samples of sound it has been given.
+    pub fn samples(&self) -> u64 {
+        self.samples
     }
 
     pub fn finish(mut self) -> Result<()> {

@@ -27,14 +27,17 @@ pub fn plain_options(container: Container) -> &'static str {
     if container == Container::Mp4 { "-movflags +write_colr+faststart" } else { "-movflags +write_colr" }
 }
 
-/// Replaces the file by a copy with one index. If anything fails, it stays as it was.
-pub fn join(path: &Path, container: Container) -> Result<()> {
+/// Replaces the file by a copy with one index and at most `samples` of sound. If anything fails, it stays
+/// as it was.
+pub fn join(path: &Path, container: Container, samples: u64) -> Result<()> {
     let bytes = fs::metadata(path)?.len();
     ensure!(fs4::available_space(folder_of(path))? > bytes + SPARE_BYTES, "the disk has no room for a copy");
     let copy = understudy(path)?;
     // Left to itself, ffmpeg would shift the picture by the lead-in of the sound.
     let mut command = ffmpeg::command("-y -copyts -f mov -i");
     command.arg(file_url(path)).args(["-map", "0", "-c", "copy", "-f", container.muxer()]);
+    // Fragments forget that the last packet of AAC is partly padding, which would outlast the picture.
+    command.args(["-bsf:a", &format!("setts=duration='clip({samples}-PTS,1,DURATION)'")]);
     command.args(plain_options(container).split(' ')).arg(file_url(copy.path()));
     Ffmpeg::run(command, Duration::from_secs(30 + bytes / SLOWEST_BYTES_A_SECOND))?;
     // A power cut must not find the new name with its data still in memory.

@@ -53,6 +53,7 @@ impl Recorder {
             rate: Rate::new(fps),
             began: OnceLock::new(),
             ended: OnceLock::new(),
+            deadline: OnceLock::new(),
             status: Mutex::new(Status { name: target.to_string(), ..Status::default() }),
             notices: Mutex::default(),
             gauge: Gauge::new(HANG),
@@ -69,6 +70,11 @@ impl Recorder {
             outcome.inspect_err(|error| theirs.fail(error))
         });
         Self { shared, converters, converter: None, captures, finishing, next: 0, was_stalled: false }
+    }
+
+    /// Writes nothing past a moment that is known in advance, however late the stop comes.
+    pub fn end_by(&self, deadline: Instant) {
+        self.shared.deadline.get_or_init(|| deadline);
     }
 
     /// Offers the picture of the moment `now`. Call it on every tick, at whatever rate.
@@ -124,7 +130,7 @@ impl Recorder {
         self.stop_at(Instant::now())
     }
 
-    /// Ends the recording at a moment that has just passed, for a file of an exact length.
+    /// Ends the recording at a moment that has just passed.
     pub fn stop_at(self, end: Instant) -> Finishing {
         self.shared.ended.get_or_init(|| end);
         self.shared.gauge.set_patience(HANG_AFTER_STOP);

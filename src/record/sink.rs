@@ -111,9 +111,10 @@ impl Sink {
         let mut bytes = None;
         match output {
             Output::File(encoder, file) => {
+                let samples = encoder.samples();
                 let outcome = so_far.and(encoder.finish());
                 if encoding.live {
-                    report.notices.extend(file.mend(outcome.is_ok()));
+                    report.notices.extend(file.mend(outcome.is_ok(), samples));
                     outcome?;
                 } else {
                     file.deliver(outcome)?;
@@ -175,14 +176,14 @@ impl VideoFile {
     }
 
     /// Makes an ordinary file of a live one.
-    fn mend(&self, is_whole: bool) -> Option<Notice> {
+    fn mend(&self, is_whole: bool, samples: u64) -> Option<Notice> {
         if self.container == Container::Matroska || !self.path.is_file() {
             return None;
         }
         if !is_whole {
             fragments::trim(&self.path).ok()?;
         }
-        let error = fragments::join(&self.path, self.container).err()?;
+        let error = fragments::join(&self.path, self.container, samples).err()?;
         let path = self.path.display();
         Some(Notice::warning(format!(
             "{path} plays, but stays in fragments, which some editors refuse: {error:#}"

@@ -49,6 +49,8 @@ pub struct Shared {
     pub rate: Rate,
     pub began: OnceLock<Instant>,
     pub ended: OnceLock<Instant>,
+    /// The latest that it may end.
+    pub deadline: OnceLock<Instant>,
     pub status: Mutex<Status>,
     pub notices: Mutex<Vec<Notice>>,
     pub gauge: Arc<Gauge>,
@@ -80,9 +82,14 @@ impl Shared {
         }
     }
 
-    /// How many frames the recording has, once it has been stopped.
+    /// How many frames the recording has at most, if its end is known.
     fn length(&self) -> Option<u64> {
-        self.ended.get().map(|end| ((self.seconds(*end) * self.rate.fps()).round() as u64).max(1))
+        self.ended
+            .get()
+            .into_iter()
+            .chain(self.deadline.get())
+            .min()
+            .map(|end| ((self.seconds(*end) * self.rate.fps()).round() as u64).max(1))
     }
 }
 

@@ -157,6 +157,19 @@ fn when_the_encoder_is_killed_or_hangs_it_shows_and_all_but_two_seconds_play() {
 }
 
 #[test]
+fn a_recording_with_a_deadline_is_that_long_however_late_it_is_stopped() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("a.mp4");
+    let (_sound, tap) = crossbeam_channel::unbounded();
+    let mut show = Show::start(target(&path, None), Some(tap));
+    let seconds = show.recorder.status().seconds.ceil() + 1.0;
+    show.recorder.end_by(show.began + Duration::from_secs_f64(seconds));
+    show.play(2.5);
+    show.stop();
+    assert_eq!(duration(&path), seconds);
+}
+
+#[test]
 fn a_recording_never_replaces_a_file_and_a_fresh_name_is_unused() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("a.mp4");
@@ -246,7 +259,7 @@ struct Listener(Child);
 impl Listener {
     fn start(input: &str, path: &Path) -> Self {
         let mut command = Command::new("ffmpeg");
-        command.args("-nostdin -v quiet -analyzeduration 300000".split(' ').chain(input.split(' ')));
+        command.args("-nostdin -v error -analyzeduration 300000".split(' ').chain(input.split(' ')));
         Self(command.args(["-t", "1", "-c", "copy"]).arg(path).stdin(Stdio::null()).spawn().unwrap())
     }
 }

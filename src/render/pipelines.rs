@@ -64,10 +64,19 @@ impl Pipelines {
         }
     }
 
-    fn get(&mut self, job: Job, patience: u32) -> Poll<Built> {
+    pub fn is_building(&mut self) -> bool {
+        self.collect();
+        self.entries.values().any(|entry| matches!(entry.state, State::Building))
+    }
+
+    fn collect(&mut self) {
         for (key, built) in self.compiler.iter().flat_map(|compiler| compiler.built.try_iter()) {
             self.entries.entry(key).and_modify(|entry| entry.state = State::Built(built));
         }
+    }
+
+    fn get(&mut self, job: Job, patience: u32) -> Poll<Built> {
+        self.collect();
         let key = job.key();
         if self.entries.len() >= MAX_PIPELINES && !self.entries.contains_key(&key) {
             let oldest = self.entries.iter().min_by_key(|(_, entry)| entry.used).map(|(key, _)| *key);

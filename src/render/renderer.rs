@@ -89,6 +89,11 @@ impl Renderer {
         self.planner.prepare(program)
     }
 
+    /// Whether pipelines are being built in the background. Late frames may then be no overload.
+    pub fn is_compiling(&mut self) -> bool {
+        self.planner.pipelines.is_building()
+    }
+
     /// Draws a frame in one submit, and returns the canvas: RGBA8, bottom row first.
     ///
     /// The texture may differ from frame to frame, and the revision rises whenever the picture does.

@@ -43,7 +43,7 @@ pub const PREVIEW_SIZE: Size = Size::new(384, 216);
 pub struct Planner {
     gpu: Gpu,
     options: Options,
-    pipelines: Pipelines,
+    pub pipelines: Pipelines,
     pub store: Store,
     pub load: Load,
     pub notices: Vec<Notice>,

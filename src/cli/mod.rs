@@ -1,6 +1,7 @@
 //! The command line: one file for each subcommand.
 
 mod analyze;
+mod bench;
 mod check;
 mod log;
 mod new;
@@ -23,6 +24,8 @@ struct Cli {
 enum Command {
     /// Draw a picture, a sequence or a video, without a window
     Render(render::Args),
+    /// Time the frames of a source
+    Bench(bench::Args),
     /// Say what is wrong with plugins, presets or sets
     Check(check::Args),
     /// Print the tempo, beats and onsets of a sound file
@@ -39,6 +42,7 @@ pub fn main() -> ExitCode {
     let result = match cli.command {
         None => Cli::command().print_help().map_err(Into::into),
         Some(Command::Render(args)) => render::run(args),
+        Some(Command::Bench(args)) => bench::run(args),
         Some(Command::Check(args)) => check::run(args),
         Some(Command::Analyze(args)) => analyze::run(args),
         Some(Command::New(args)) => new::run(args),

@@ -1,9 +1,11 @@
 //! The venue pass, pixel by pixel.
 
+mod common;
+
 use std::sync::{Arc, LazyLock};
 
 use image::{Rgba, RgbaImage, imageops};
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 use virga::{
     gpu::{Gpu, Picture, readback},
     param::Size,
@@ -139,9 +141,7 @@ fn the_test_card_replaces_the_canvas_and_follows_the_flips() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 48, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default()
-    })]
+    #![proptest_config(common::seeded(48))]
 
     #[test]
     fn pixel_for_pixel_never_blurs(

@@ -3,6 +3,7 @@
 mod analyze;
 mod bench;
 mod check;
+mod live;
 mod log;
 mod new;
 mod render;
@@ -18,6 +19,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    live: live::Args,
 }
 
 #[derive(Subcommand)]
@@ -40,7 +43,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let _log = log::start();
     let result = match cli.command {
-        None => Cli::command().print_help().map_err(Into::into),
+        None => live::run(cli.live),
         Some(Command::Render(args)) => render::run(args),
         Some(Command::Bench(args)) => bench::run(args),
         Some(Command::Check(args)) => check::run(args),

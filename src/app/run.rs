@@ -1,0 +1,113 @@
+//! One run of the show, with or without windows: its start, what a restart must know, and its end.
+
+use std::{
+    sync::atomic::{AtomicBool, Ordering},
+    thread,
+    time::{Duration, Instant, SystemTime},
+};
+
+use anyhow::{Context, Result};
+
+use super::restart::{self, Handover, Recording};
+use crate::{
+    gpu::Gpu,
+    live::{self, Live},
+    notice::Notice,
+    show::{Command, Host},
+};
+
+/// After a crash, the engine gets this long to save the last edits.
+const LAST_WORDS: Duration = Duration::from_millis(250);
+/// A second Ctrl-C this much later ends virga at once. Sooner, it is one signal that came by two ways.
+const INSISTENCE: Duration = Duration::from_secs(1);
+/// By custom, 128 and SIGINT's number.
+const INTERRUPTED_STATUS: i32 = 130;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    Controls,
+    /// The projector alone.
+    Kiosk,
+    Headless,
+}
+
+pub struct Plan {
+    pub mode: Mode,
+    pub options: live::Options,
+    pub handover: Handover,
+    /// An OSC port that cannot be had ends the run, as the command line asked for it.
+    pub needs_osc: bool,
+}
+
+pub struct Run {
+    pub live: Live,
+    handover: Handover,
+}
+
+impl Run {
+    pub fn start(gpu: Gpu, Plan { mut options, mut handover, needs_osc, .. }: Plan) -> Result<Self> {
+        if handover.is_after_crash() {
+            options.notices.push(Notice::warning("virga crashed, and has picked up where it left off"));
+            let played = handover.began.and_then(|began| began.elapsed().ok()).unwrap_or_default();
+            options.duration = options.duration.map(|duration| duration.saturating_sub(played));
+        }
+        if options.record.is_some() {
+            handover.recording = Recording::Named;
+        } else if handover.recording == Recording::ByHand {
+            options.commands.push(Command::host(Host::Record, true));
+        }
+        listen_for_interruption()?;
+        handover.arm()?;
+        let run = Self { live: Live::start(gpu, options)?, handover };
+        let is_fatal = needs_osc && !run.handover.is_after_crash();
+        match run.live.controls().osc_address() {
+            Err(error) if is_fatal => run.finish().and(Err(error)),
+            _ => Ok(run),
+        }
+    }
+
+    /// Whether it is time to call [`Run::finish`]. If the engine has crashed, this does not return.
+    pub fn is_over(&mut self) -> bool {
+        let has_ended = self.live.has_ended();
+        if let Some(cause) = self.live.crashed() {
+            thread::sleep(LAST_WORDS);
+            restart::now(&cause);
+        }
+        let status = self.live.status();
+        if status.frames > 0 {
+            let recording = match self.handover.recording {
+                _ if !status.desk.recording => Recording::None,
+                Recording::None => Recording::ByHand,
+                running => running,
+            };
+            if self.handover.began.is_none() || recording != self.handover.recording {
+                self.handover
+                    .began
+                    .get_or_insert_with(|| SystemTime::now() - Duration::from_secs_f64(status.tick.time));
+                self.handover.recording = recording;
+                self.handover.arm().unwrap_or_else(|error| self.live.tell(Notice::error(error)));
+            }
+        }
+        has_ended || INTERRUPTED.load(Ordering::Relaxed)
+    }
+
+    /// Waits until every file is whole.
+    pub fn finish(self) -> Result<()> {
+        restart::disarm();
+        self.live.finish()
+    }
+}
+
+fn listen_for_interruption() -> Result<()> {
+    let mut first = None;
+    let on_signal = move || {
+        restart::disarm();
+        INTERRUPTED.store(true, Ordering::Relaxed);
+        if first.get_or_insert_with(Instant::now).elapsed() > INSISTENCE {
+            std::process::exit(INTERRUPTED_STATUS);
+        }
+    };
+    ctrlc::set_handler(on_signal).context("cannot listen for Ctrl-C")
+}

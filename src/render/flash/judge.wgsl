@@ -71,8 +71,13 @@ struct Track {
 @group(0) @binding(3) var<storage, read_write> excesses: array<vec4f>;
 @group(0) @binding(4) var<storage, read_write> verdict: Verdict;
 
-fn linear_light(colour: vec3f) -> vec3f {
-    return select(pow((colour + 0.055) / 1.055, vec3f(2.4)), colour / 12.92, colour <= vec3f(0.04045));
+fn linear_light(c: vec3f) -> vec3f {
+    return select(pow((c + 0.055) / 1.055, vec3f(2.4)), c / 12.92, c <= vec3f(0.04045));
+}
+
+// Within 0.0005 of `linear_light`, and far cheaper where a CPU runs this.
+fn rough_light(c: vec3f) -> vec3f {
+    return c * (0.04575 + c * (0.49406 + c * (0.6158 - c * 0.1561)));
 }
 
 fn chromaticity(light: vec3f) -> vec2f {
@@ -161,6 +166,7 @@ fn follow(@builtin(global_invocation_id) cell: vec3u) {
     let pitch = extent / count;
 
     var light = vec3f(0.0);
+    var colour = vec3f(0.0);
     var squares = vec2f(0.0);
     var random = index * 2654435761u;
     for (var y = 0.0; y < count.y; y += 1.0) {
@@ -170,16 +176,21 @@ fn follow(@builtin(global_invocation_id) cell: vec3u) {
             let jitter = vec2f(vec2i(vec2u(random >> 24u, (random >> 16u) & 255u))) / 256.0;
             let place = corner + 0.5 + vec2f(x, y) * pitch + jitter * (pitch - 1.0);
             let pixel = textureLoad(picture, vec2i(place), 0);
-            let rgb = linear_light(pixel.rgb * pixel.a);
+            let over_black = pixel.rgb * pixel.a;
+            let rgb = rough_light(over_black);
+            colour += over_black;
             let levels = levels_of(rgb);
             light += rgb;
             squares += levels * levels;
         }
     }
     let samples = count.x * count.y;
-    light /= samples;
+    let rough = levels_of(light / samples);
+    let variance = max(squares / samples - rough * rough, vec2f(0.0));
+    // One exact sample makes a flat cell exact.
+    colour /= samples;
+    light = light / samples + linear_light(colour) - rough_light(colour);
     let mean = levels_of(light);
-    let variance = max(squares / samples - mean * mean, vec2f(0.0));
     let chroma = chromaticity(light);
     let general = step_track(index * 4u, Level(mean.x, variance.x, chroma), false, samples);
     let red = step_track(index * 4u + 2u, Level(mean.y, variance.y, chroma), true, samples);

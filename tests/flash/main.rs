@@ -1,15 +1,13 @@
 //! The flash limiter on a real device, against an independent count of flashes.
 
-#[path = "flash/wcag.rs"]
+#[path = "../common/mod.rs"]
+mod common;
 mod wcag;
 
 use std::{f64::consts::TAU, sync::LazyLock};
 
-use proptest::{
-    prelude::*,
-    sample::select,
-    test_runner::{Config, RngSeed},
-};
+use common::seeded;
+use proptest::{prelude::*, sample::select};
 use rand::{RngCore, SeedableRng};
 use virga::{
     gpu::{Gpu, Picture, readback},
@@ -166,18 +164,8 @@ fn strobes(hertz: std::ops::Range<f64>, side: std::ops::Range<f64>) -> impl Stra
     )
 }
 
-fn cases(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(4),
-        failure_persistence: None,
-        max_shrink_iters: 0,
-        ..Config::default()
-    }
-}
-
 proptest! {
-    #![proptest_config(cases(40))]
+    #![proptest_config(seeded(40))]
 
     // A sixth of each side is WCAG's area: a quarter of a field that is a third of each side.
     #[test]
@@ -198,7 +186,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(cases(10))]
+    #![proptest_config(seeded(10))]
 
     #[test]
     fn a_small_strobe_is_left_alone(strobe in strobes(4.0..15.0, 0.1..0.16)) {

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{
     Medium,
     ffmpeg::{CONTAINERS, Line, ffmpeg},
-    format::{BT709, Format, Yuv},
+    format::{BT709, Format, Layout, Yuv},
 };
 use crate::param::Size;
 
@@ -102,7 +102,7 @@ pub fn receive(
     (&mut process.output).take(1024).read_line(&mut header)?;
     let number = |key| header.split(' ').find_map(|field| field.strip_prefix(key)?.parse().ok());
     if let Some((width, height)) = number('W').zip(number('H')) {
-        let format = Format { size: Size::new(width, height), yuv: Some(YUV) };
+        let format = Format { size: Size::new(width, height), layout: Layout::Yuv(YUV) };
         super::check_size(format.size, max_side)?;
         const MARK: &[u8] = b"FRAME\n";
         let mut bytes = vec![0; MARK.len() + format.bytes()];

@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use super::{
     ffmpeg::{Line, ffmpeg, ffprobe, file_input},
-    format::{BT601, BT709, BT2020, Format, Yuv},
+    format::{BT601, BT709, BT2020, Blocks, Format, Layout, Yuv},
 };
 use crate::param::Size;
 
@@ -32,8 +32,6 @@ pub struct Clip {
     start: f64,
     lead: f64,
     decoder: Option<&'static str>,
-    /// The filters that bring a decoded frame into `format`. Most clips pass them untouched.
-    conversion: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -62,6 +60,7 @@ struct Packet {
 #[serde(default)]
 struct Stream {
     codec_name: String,
+    codec_tag_string: String,
     width: u32,
     height: u32,
     sample_aspect_ratio: String,
@@ -100,21 +99,10 @@ impl Clip {
         ensure!(seconds > 0.0, "it holds no frames");
         ensure!(seconds <= MAX_SECONDS, "it is longer than the limit of {MAX_SECONDS} seconds");
 
-        let format = Format { size: stream.shown_size(), yuv: stream.yuv() };
+        let blocks = stream.blocks().filter(|_| container.starts_with("mov"));
+        let layout = blocks.map(Layout::Hap).or(stream.yuv().map(Layout::Yuv)).unwrap_or(Layout::Rgba);
+        let format = Format { size: stream.shown_size(), layout };
         super::check_size(format.size, max_side)?;
-        let Size { width, height } = format.size;
-        let conversion = match format.yuv {
-            Some(yuv) => {
-                let range = if yuv.full_range { "pc" } else { "tv" };
-                let ranges = format!("in_range={range}:out_range={range}");
-                format!("scale={width}:{height}:{ranges}:sws_dither=none,format={}", yuv.name())
-            }
-            // HAP's decoder sets the spare byte to 255, so its frames are RGBA as they come.
-            None if stream.codec_name == "hap" && stream.pix_fmt == "rgb0" => {
-                format!("scale={width}:{height},format=rgb0,vflip")
-            }
-            None => format!("scale={width}:{height},format=rgba,vflip"),
-        };
         Ok(Self {
             path: path.into(),
             format,
@@ -123,30 +111,48 @@ impl Clip {
             start,
             lead: if container.starts_with("mpeg") { UNINDEXED_LEAD } else { 0.0 },
             decoder: stream.alpha_decoder(),
-            conversion,
         })
     }
 
-    /// Writes raw frames to its output, from `frame` to the end.
+    /// Writes the frames to its output, from `frame` to the end.
     pub fn decoder(&self, frame: u64) -> Command {
         let time = self.start + frame as f64 / self.fps;
+        let conversion = self.conversion();
+        // Packets that are copied start at the seek itself, which aims at the middle of the frame.
+        let seek = if conversion.is_some() { time - self.lead } else { time + 0.5 / self.fps };
         let mut command = ffmpeg();
-        if time - self.lead > self.start {
+        if frame > 0 && seek > self.start {
             // The fps filter does the trimming, as it needs the frame that began before `time`.
-            command.args([
-                "-noaccurate_seek",
-                "-seek_timestamp",
-                "1",
-                "-ss",
-                &format!("{:.6}", time - self.lead),
-            ]);
+            command.args(["-noaccurate_seek", "-seek_timestamp", "1", "-ss", &format!("{seek:.6}")]);
         }
         command.args(self.decoder.iter().flat_map(|decoder| ["-c:v", decoder]));
-        command.args(file_input(&self.path));
-        let filters = format!("fps={}:start_time={time:.6},{}", self.fps, self.conversion);
-        command.args(["-copyts", "-map", "0:V:0", "-vf", &filters, "-fps_mode", "passthrough"]);
-        command.args(["-threads", "1", "-f", "rawvideo", "-avioflags", "direct", "pipe:1"]);
+        command.args(file_input(&self.path)).args(["-copyts", "-map", "0:V:0"]);
+        match conversion {
+            Some(conversion) => {
+                let filters = format!("fps={}:start_time={time:.6},{conversion}", self.fps);
+                command.args(["-vf", &filters, "-fps_mode", "passthrough", "-threads", "1"])
+            }
+            None => command.args(["-c", "copy"]),
+        };
+        command.args(["-f", "rawvideo", "-avioflags", "direct", "pipe:1"]);
         command
+    }
+
+    /// The filters that bring a decoded frame into `format`, unless ffmpeg is not to decode at all.
+    /// Most frames pass them untouched.
+    fn conversion(&self) -> Option<String> {
+        let scale = format!("scale={}:{}", self.format.size.width, self.format.size.height);
+        match self.format.layout {
+            Layout::Rgba => Some(format!("{scale},format=rgba,vflip")),
+            Layout::Yuv(yuv) => {
+                let range = if yuv.full_range { "pc" } else { "tv" };
+                Some(format!(
+                    "{scale}:in_range={range}:out_range={range}:sws_dither=none,format={}",
+                    yuv.name()
+                ))
+            }
+            Layout::Hap(_) => None,
+        }
     }
 }
 
@@ -166,6 +172,20 @@ impl Stream {
         match self.codec_name.as_str() {
             "vp8" if marked => Some("libvpx"),
             "vp9" if marked => Some("libvpx-vp9"),
+            _ => None,
+        }
+    }
+
+    /// For HAP that can be shown packet by packet, with nothing to turn, stretch or time.
+    fn blocks(&self) -> Option<Blocks> {
+        let plain = self.shown_size() == Size::new(self.width, self.height)
+            && self.side_data_list.is_empty()
+            && self.r_frame_rate == self.avg_frame_rate
+            && ratio(&self.r_frame_rate).is_some_and(|fps| fps <= MAX_FPS);
+        match self.codec_tag_string.as_str() {
+            "Hap1" if plain => Some(Blocks::Dxt1),
+            "Hap5" if plain => Some(Blocks::Dxt5),
+            "HapY" if plain => Some(Blocks::YCoCg),
             _ => None,
         }
     }

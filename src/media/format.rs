@@ -1,12 +1,29 @@
 //! How a decoded frame lies in memory, and what its numbers mean.
 
-use crate::param::Size;
+use wgpu::TextureFormat;
+
+use crate::{gpu::Picture, param::Size};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Format {
     pub size: Size,
-    /// Planes with their top row first. Without it, RGBA with its bottom row first.
-    pub yuv: Option<Yuv>,
+    pub layout: Layout,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Layout {
+    /// Its bottom row comes first. In the others the top one does.
+    Rgba,
+    Yuv(Yuv),
+    Hap(Blocks),
+}
+
+/// How each 4x4 pixels of a HAP frame are coded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Blocks {
+    Dxt1,
+    Dxt5,
+    YCoCg,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,11 +43,6 @@ pub const BT709: [f32; 2] = [0.2126, 0.0722];
 pub const BT2020: [f32; 2] = [0.2627, 0.0593];
 
 impl Yuv {
-    pub fn planes(self, size: Size) -> Vec<Size> {
-        let chroma = Size::new(size.width.div_ceil(self.sharing[0]), size.height.div_ceil(self.sharing[1]));
-        [size, chroma, chroma].into_iter().chain(self.alpha.then_some(size)).collect()
-    }
-
     /// ffmpeg's name for the layout.
     pub fn name(self) -> String {
         let sharing = match self.sharing {
@@ -43,8 +55,30 @@ impl Yuv {
 }
 
 impl Format {
-    pub fn bytes(self) -> usize {
-        let planes = |yuv: Yuv| yuv.planes(self.size).into_iter().map(Size::pixels).sum();
-        self.yuv.map_or(self.size.pixels() * 4, planes) as usize
+    /// The textures that a frame's bytes fill, one after the other.
+    pub fn planes(self) -> Vec<(Size, TextureFormat)> {
+        let shared = |[across, down]: [u32; 2]| {
+            Size::new(self.size.width.div_ceil(across), self.size.height.div_ceil(down))
+        };
+        match self.layout {
+            Layout::Rgba => vec![(self.size, Picture::FORMAT)],
+            Layout::Yuv(yuv) => {
+                let planes = [self.size, shared(yuv.sharing), shared(yuv.sharing)].into_iter();
+                planes
+                    .chain(yuv.alpha.then_some(self.size))
+                    .map(|size| (size, TextureFormat::R8Unorm))
+                    .collect()
+            }
+            Layout::Hap(Blocks::Dxt1) => vec![(shared([4, 4]), TextureFormat::Rg32Uint)],
+            Layout::Hap(_) => vec![(shared([4, 4]), TextureFormat::Rgba32Uint)],
+        }
     }
+
+    pub fn bytes(self) -> usize {
+        self.planes().into_iter().map(|(size, format)| plane_bytes(size, format)).sum()
+    }
+}
+
+pub fn plane_bytes(size: Size, format: TextureFormat) -> usize {
+    size.pixels() as usize * format.block_size(None).unwrap_or_default() as usize
 }

@@ -7,6 +7,7 @@ mod capture;
 mod clip;
 mod ffmpeg;
 mod format;
+mod hap;
 mod input;
 mod medium;
 mod player;

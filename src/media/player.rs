@@ -13,6 +13,8 @@ use parking_lot::{Condvar, Mutex};
 use super::{
     clip::Clip,
     ffmpeg::{Line, Tether},
+    format::Layout,
+    hap,
     playhead::{Playhead, Transport},
     window::Window,
 };
@@ -52,7 +54,9 @@ struct State {
     decoders: Vec<Decoder>,
     started: u64,
     failed: Option<Instant>,
+    /// A player's trouble is told once.
     notice: Option<Notice>,
+    told: bool,
 }
 
 struct Decoder {
@@ -77,6 +81,7 @@ impl Player {
             started: 0,
             failed: None,
             notice: None,
+            told: false,
         });
         let shared = Arc::new(Shared { clip, live, state, changed: Condvar::new() });
         Self { shared, transport: Transport::default(), shown: None }
@@ -98,7 +103,10 @@ impl Player {
                 None => shared.changed.wait(&mut state),
             }
         };
-        notices.extend(state.notice.take());
+        if let Some(notice) = state.notice.take().filter(|_| !state.told) {
+            notices.push(notice);
+            state.told = true;
+        }
         found.filter(|(index, _)| self.shown.replace(*index) != Some(*index)).map(|(_, frame)| frame)
     }
 
@@ -170,6 +178,7 @@ impl Shared {
     /// Runs until the clip ends or the decoder is no longer wanted.
     fn decode(self: &Arc<Self>, id: u64, from: u64, line: &Line) -> Result<()> {
         let mut process = line.spawn(&mut self.clip.decoder(from))?;
+        let mut packed = Vec::new();
         let mut state = self.state.lock();
         while let Some(decoder) = state.decoders.iter().find(|decoder| decoder.id == id) {
             let index = decoder.next;
@@ -180,7 +189,11 @@ impl Shared {
             let mut bytes = state.spare.pop().unwrap_or_default();
             drop(state);
             bytes.resize(self.clip.format.bytes(), 0);
-            if !process.read_frame(&mut bytes)? {
+            let read = match self.clip.format.layout {
+                Layout::Hap(_) => hap::read_frame(&mut process, &mut packed, &mut bytes)?,
+                _ => process.read_frame(&mut bytes)?,
+            };
+            if !read {
                 return process.finish();
             }
             state = self.state.lock();
@@ -208,7 +221,7 @@ impl Shared {
         match outcome {
             Ok(()) if end >= state.frames => {}
             Ok(()) if end > 0 => {
-                if state.frames == self.clip.frames && end + SHORTFALL < state.frames {
+                if end + SHORTFALL < state.frames {
                     let seconds = end as f64 / self.clip.fps;
                     state.notice = Some(Notice::error(format!(
                         "{path} is cut short: it has no frame at {seconds:.2} s"
@@ -217,11 +230,9 @@ impl Shared {
                 state.frames = end;
             }
             failure => {
-                if state.failed.replace(Instant::now()).is_none() {
-                    let cause =
-                        failure.err().map_or("it holds no frames".into(), |error| format!("{error:#}"));
-                    state.notice = Some(Notice::error(format!("cannot play {path}: {cause}")));
-                }
+                let cause = failure.err().map_or("it holds no frames".into(), |error| format!("{error:#}"));
+                state.notice = Some(Notice::error(format!("cannot play {path}: {cause}")));
+                state.failed = Some(Instant::now());
             }
         }
         self.changed.notify_all();

@@ -1,10 +1,10 @@
-//! Turns decoded frames into pictures. YUV goes to the GPU as it is, and becomes RGB there.
+//! Turns decoded frames into pictures. YUV and HAP go to the GPU as they are, and become RGB there.
 
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Error, Result};
 
-use super::format::{Format, Yuv};
+use super::format::{Blocks, Format, Layout, Yuv, plane_bytes};
 use crate::{
     gpu::{Gpu, Picture, pipeline},
     param::Size,
@@ -13,24 +13,29 @@ use crate::{
 const MAX_SIDE: u32 = 16384;
 const TEST_PICTURE_SIZE: Size = Size::new(1280, 720);
 
+const YUV: &str = include_str!("yuv.wgsl");
+const HAP: &str = include_str!("hap.wgsl");
+const CONVERSIONS: [(&str, &str); 5] =
+    [(YUV, "opaque"), (YUV, "with_alpha"), (HAP, "dxt1"), (HAP, "dxt5"), (HAP, "ycocg")];
+
 /// The device, and the pipelines that all media share.
 pub struct Painter {
     pub gpu: Gpu,
-    /// Without alpha, and with it.
-    conversions: [OnceLock<Result<Arc<wgpu::RenderPipeline>, String>>; 2],
+    /// In the order of `CONVERSIONS`.
+    conversions: [OnceLock<Result<Arc<wgpu::RenderPipeline>, String>>; 5],
     test_picture: OnceLock<Result<Picture, String>>,
 }
 
 /// All that is slow about making a [`Screen`], done beforehand and off the engine's thread.
 #[derive(Clone)]
 pub struct Recipe {
-    size: Size,
-    yuv: Option<(Yuv, Arc<wgpu::RenderPipeline>)>,
+    format: Format,
+    conversion: Option<Arc<wgpu::RenderPipeline>>,
 }
 
 impl Recipe {
     pub fn rgba(size: Size) -> Self {
-        Self { size, yuv: None }
+        Self { format: Format { size, layout: Layout::Rgba }, conversion: None }
     }
 }
 
@@ -40,18 +45,21 @@ impl Painter {
     }
 
     pub fn max_side(&self) -> u32 {
-        self.gpu.device().limits().max_texture_dimension_2d.min(MAX_SIDE)
+        self.gpu.largest_side().min(MAX_SIDE)
     }
 
     pub fn recipe(&self, format: Format) -> Result<Recipe> {
-        let Some(yuv) = format.yuv else { return Ok(Recipe::rgba(format.size)) };
-        let entry = if yuv.alpha { "with_alpha" } else { "opaque" };
-        let build = || {
-            pipeline::full_screen(&self.gpu, include_str!("yuv.wgsl"), entry, Picture::FORMAT).map(Arc::new)
+        let index = match format.layout {
+            Layout::Rgba => return Ok(Recipe::rgba(format.size)),
+            Layout::Yuv(yuv) => usize::from(yuv.alpha),
+            Layout::Hap(Blocks::Dxt1) => 2,
+            Layout::Hap(Blocks::Dxt5) => 3,
+            Layout::Hap(Blocks::YCoCg) => 4,
         };
-        let conversion =
-            self.conversions[usize::from(yuv.alpha)].get_or_init(build).clone().map_err(Error::msg)?;
-        Ok(Recipe { size: format.size, yuv: Some((yuv, conversion)) })
+        let (shader, entry) = CONVERSIONS[index];
+        let build = || pipeline::full_screen(&self.gpu, shader, entry, Picture::FORMAT).map(Arc::new);
+        let conversion = self.conversions[index].get_or_init(build).clone().map_err(Error::msg)?;
+        Ok(Recipe { format, conversion: Some(conversion) })
     }
 
     pub fn test_picture(&self) -> Result<Picture> {
@@ -105,15 +113,15 @@ struct Planes {
 }
 
 impl Screen {
-    pub fn new(gpu: &Gpu, Recipe { size, yuv }: Recipe) -> Self {
-        let planes = yuv.map(|(yuv, conversion)| Planes::new(gpu, size, yuv, conversion));
-        Self { gpu: gpu.clone(), picture: Picture::new(gpu, size, Picture::FORMAT), planes }
+    pub fn new(gpu: &Gpu, Recipe { format, conversion }: Recipe) -> Self {
+        let planes = conversion.map(|conversion| Planes::new(gpu, format, conversion));
+        Self { gpu: gpu.clone(), picture: Picture::new(gpu, format.size, Picture::FORMAT), planes }
     }
 
     pub fn show(&mut self, mut frame: &[u8]) -> Picture {
         if let Some(planes) = &mut self.planes {
             for texture in &mut planes.textures {
-                let (plane, rest) = frame.split_at(texture.size().pixels() as usize);
+                let (plane, rest) = frame.split_at(plane_bytes(texture.size(), texture.texture.format()));
                 texture.write(&self.gpu, plane);
                 frame = rest;
             }
@@ -127,33 +135,38 @@ impl Screen {
 }
 
 impl Planes {
-    fn new(gpu: &Gpu, size: Size, yuv: Yuv, conversion: Arc<wgpu::RenderPipeline>) -> Self {
-        let plane = |size| Picture::new(gpu, size, wgpu::TextureFormat::R8Unorm);
-        let textures: Vec<_> = yuv.planes(size).into_iter().map(plane).collect();
-        let numbers = coefficients(yuv, size, textures[1].size());
-        let uniform = gpu
-            .buffer(size_of_val(&numbers) as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
-        gpu.queue().write_buffer(&uniform, 0, bytemuck::cast_slice(&numbers));
+    fn new(gpu: &Gpu, format: Format, conversion: Arc<wgpu::RenderPipeline>) -> Self {
+        let textures: Vec<_> =
+            format.planes().into_iter().map(|(size, format)| Picture::new(gpu, size, format)).collect();
         let linear = wgpu::FilterMode::Linear;
-        let sampler =
-            wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
-        let sampler = gpu.create(|device| device.create_sampler(&sampler));
-        let resources = [uniform.as_entire_binding(), wgpu::BindingResource::Sampler(&sampler)]
+        let smooth = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
+        let (numbers, sampler) = match format.layout {
+            Layout::Yuv(yuv) => {
+                let numbers = coefficients(yuv, format.size, textures[1].size()).concat();
+                (numbers, Some(gpu.create(|device| device.create_sampler(&smooth))))
+            }
+            _ => (vec![format.size.width as f32, format.size.height as f32, 0.0, 0.0], None),
+        };
+        let uniform =
+            gpu.buffer(4 * numbers.len() as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
+        gpu.queue().write_buffer(&uniform, 0, bytemuck::cast_slice(&numbers));
+        let resources = [(0, uniform.as_entire_binding())]
             .into_iter()
-            .chain(textures.iter().map(|texture| wgpu::BindingResource::TextureView(&texture.view)));
-        let entries: &[_] = &(0..)
-            .zip(resources)
-            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-            .collect::<Vec<_>>();
+            .chain(sampler.iter().map(|sampler| (1, wgpu::BindingResource::Sampler(sampler))))
+            .chain(
+                (2..).zip(textures.iter().map(|texture| wgpu::BindingResource::TextureView(&texture.view))),
+            );
+        let entries: Vec<_> =
+            resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         let layout = &conversion.get_bind_group_layout(0);
         let bindings = gpu.create(|device| {
-            device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
+            device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
         });
         Self { textures, conversion, bindings }
     }
 }
 
-/// The shader's `Conversion`.
+/// The YUV shader's `Conversion`.
 fn coefficients(yuv: Yuv, size: Size, chroma: Size) -> [[f32; 4]; 5] {
     let [red, blue] = yuv.weights;
     let green = 1.0 - red - blue;

@@ -1,6 +1,6 @@
 //! One line of text as a picture: white, with its shape in alpha.
 
-use ab_glyph::{Font, FontRef, Glyph, ScaleFont, point};
+use ab_glyph::{Font, FontRef, Glyph, ScaleFont, VariableFont, point};
 use anyhow::{Result, ensure};
 use image::{Rgba, RgbaImage};
 
@@ -17,7 +17,10 @@ pub fn draw(text: &str) -> Result<(RgbaImage, String)> {
         text.chars().count() <= MAX_CHARACTERS,
         "it is longer than the limit of {MAX_CHARACTERS} characters"
     );
-    let font = FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT)?;
+    let mut font = FontRef::try_from_slice(damascene_fonts_inter::INTER_VARIABLE)?;
+    // Bold, and the cut that is made for large sizes.
+    font.set_variation(b"wght", 700.0);
+    font.set_variation(b"opsz", 32.0);
     let line: String = text.trim().chars().map(|c| if c.is_whitespace() { ' ' } else { c }).collect();
     let lacking = line.chars().filter(|c| font.glyph_id(*c).0 == 0).collect();
 

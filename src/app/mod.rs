@@ -1,7 +1,6 @@
 //! A live show from start to end: the nannou sketch and its windows, and coming back after a crash.
 
 mod awake;
-mod bare;
 mod controls;
 mod displays;
 mod input;
@@ -20,7 +19,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use self::bare as ui;
+use crate::ui;
 use self::{restart::Vital, run::Run};
 use crate::gpu::Gpu;
 

@@ -103,7 +103,9 @@ fn outputs(ui: &mut Ui, booth: &mut Booth, roomy: bool) {
         _ if booth.armed() == Some(Risk::CloseProjector) => ("Close it?", theme::DANGER, ""),
         Projector::Closed => ("Projector", theme::ACCENT, "Opens the projector's window"),
         Projector::Open { .. } => ("Projector", theme::ACCENT, "Click twice to close the projector's window"),
-        Projector::Waiting => ("No display", theme::WARNING, "The projector returns when its display does"),
+        Projector::Waiting => {
+            ("No display", theme::WARNING, "Connect a display, or pick one under Settings, Projector")
+        }
     };
     let labelled = |label, width| if roomy { Button::new(label).width(width) } else { Button::new("") };
     let projector =

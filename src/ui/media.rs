@@ -92,7 +92,7 @@ impl Booth {
             let path = path.to_owned();
             self.findings.files.insert(path.clone(), (missing, None));
             let note = |booth: &mut Booth, (missing, path)| {
-                drop(booth.findings.files.insert(path, (missing, Some(Instant::now()))))
+                booth.findings.files.insert(path, (missing, Some(Instant::now())));
             };
             self.errands.aside(move || (!path.exists(), path), note);
         }

@@ -31,6 +31,14 @@ impl Notice {
         Self::new(Level::Error, text)
     }
 
+    pub fn log(&self) {
+        match self.level {
+            Level::Info => tracing::info!("{self}"),
+            Level::Warning => tracing::warn!("{self}"),
+            Level::Error => tracing::error!("{self}"),
+        }
+    }
+
     fn new(level: Level, text: impl fmt::Display) -> Self {
         // The alternate form prints an error's causes too.
         Self { level, text: format!("{text:#}") }
@@ -41,6 +49,17 @@ impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
     }
+}
+
+/// Offline nothing is worked around: the first error ends the job, and the rest is logged.
+pub fn fail_on_errors(notices: Vec<Notice>) -> anyhow::Result<()> {
+    notices.into_iter().try_for_each(|notice| match notice.level {
+        Level::Error => Err(anyhow::Error::msg(notice)),
+        Level::Warning | Level::Info => {
+            notice.log();
+            Ok(())
+        }
+    })
 }
 
 /// ` (did you mean "x"?)` for the known name nearest to a mistyped one, or nothing if none is known.

@@ -6,6 +6,7 @@ mod check;
 mod live;
 mod log;
 mod new;
+mod pack;
 mod render;
 pub mod source;
 
@@ -35,6 +36,8 @@ enum Command {
     Analyze(analyze::Args),
     /// Write a plugin to start from
     New(new::Args),
+    /// Gather a set with all that it needs into one folder
+    Pack(pack::Args),
     /// Print the completions for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -49,6 +52,7 @@ pub fn main() -> ExitCode {
         Some(Command::Check(args)) => check::run(args),
         Some(Command::Analyze(args)) => analyze::run(args),
         Some(Command::New(args)) => new::run(args),
+        Some(Command::Pack(args)) => pack::run(args),
         Some(Command::Completions { shell }) => {
             clap_complete::generate(shell, &mut Cli::command(), "virga", &mut std::io::stdout());
             Ok(())

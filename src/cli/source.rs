@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use crate::{
     engine::Offline,
-    file::{Folders, json::Loaded},
+    file::{self, Folders, json::Loaded},
     gpu::{Gpu, Picture},
     journal::{self, Journal, Replay},
     library::{
@@ -19,10 +19,10 @@ use crate::{
     },
     live::{self, Session, Settings},
     media::Medium,
-    notice::{Level, Notice, suggestion},
+    notice::{Notice, fail_on_errors, suggestion},
     param::{Size, position_by_name},
     render,
-    show::{Address, Command, Deck, Desk, Edit, Happening, Input, Show, review},
+    show::{Address, Arrange, Cell, Command, Deck, Desk, Edit, Happening, Input, Set, Show, review},
     sound::Track,
     time::{DEFAULT_FPS, FPS_RANGE, Timeline},
 };
@@ -63,6 +63,22 @@ impl Home {
         let folders = Folders::of_user()?;
         let Loaded { content: settings, notices } = Settings::load(&folders);
         Ok(Self { library: Plugins::new(&folders, &settings.plugin_folders), folders, settings, notices })
+    }
+
+    /// Any source as a set, with its name: a lone look becomes its only cell.
+    pub fn open_set(&self, source: &Path) -> Result<(String, Set, Vec<Notice>)> {
+        let Loaded { content, notices } = source::open(source, &self.folders, &self.library)?;
+        let is_look = matches!(content, Source::Preset(_) | Source::Stage { .. });
+        let show = content.into_show(&self.library)?;
+        let mut set = Arc::unwrap_or_clone(show.set);
+        if is_look {
+            set.arrange(Arrange::AddCells {
+                page: 0,
+                index: 0,
+                cells: vec![Cell::new(show.air.name, show.air.look)],
+            })?;
+        }
+        Ok((file::name_of(source), set, notices))
     }
 }
 
@@ -135,8 +151,7 @@ impl Options {
             Some(Opened { show, events, notices }) => (Some(show), events, notices),
             None => (None, Vec::new(), Vec::new()),
         };
-        let mut session = Session::claim(&home.folders, unattended);
-        session.after_crash = after_crash;
+        let mut session = Session::claim(&home.folders, unattended, None);
         let mut show = match session.resume(asked, &home.folders, &mut notices) {
             Some(show) => show,
             None => first_show(&home)?,
@@ -169,7 +184,7 @@ impl Options {
     /// Opens any source, a journal too, to be drawn frame by frame from `start` seconds.
     pub fn player(&self, gpu: &Gpu, source: &Path, start: f64, plain: bool) -> Result<Player> {
         let home = Home::of_user()?;
-        home.notices.iter().for_each(|notice| tracing::warn!("{notice}"));
+        home.notices.iter().for_each(Notice::log);
         let drawing = render::Options {
             plain,
             flash_limit: home.settings.flash_limit && !self.no_flash_limit,
@@ -179,10 +194,7 @@ impl Options {
             return self.replay(gpu, Journal::open(source)?, start, home.library, drawing);
         }
         let Opened { show, events, notices } = self.open(source, &home)?;
-        if let Some(error) = notices.iter().find(|notice| notice.level == Level::Error) {
-            bail!("{error}");
-        }
-        notices.iter().for_each(|notice| tracing::warn!("{notice}"));
+        fail_on_errors(notices)?;
         let (size, timeline) = (show.canvas, Timeline { start, fps: self.fps.unwrap_or(DEFAULT_FPS) });
         let track = self.audio.as_deref().map(Track::open).transpose()?;
         let seconds = track.as_ref().map(|track| track.duration() - start);
@@ -261,7 +273,7 @@ impl Player {
             Frames::Show(offline) => offline.frame(n),
             Frames::Journal(replay) => {
                 let frame = replay.frame(self.timeline, n);
-                replay.take_notices().iter().for_each(|notice| tracing::warn!("{notice}"));
+                replay.take_notices().iter().for_each(Notice::log);
                 frame
             }
         }
@@ -308,7 +320,7 @@ fn parse_pair(text: &str) -> Result<(String, String), &'static str> {
 }
 
 /// Takes a ratio too, such as 30000/1001.
-fn parse_fps(text: &str) -> Result<f64, String> {
+pub fn parse_fps(text: &str) -> Result<f64, String> {
     let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
     let fps = frames
         .trim()

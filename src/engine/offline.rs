@@ -1,12 +1,12 @@
 //! The engine without a wall clock: it waits for whatever it needs, and works around nothing.
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 
 use super::{Engine, Input};
 use crate::{
     gpu::{Gpu, Picture},
     library::plugins::Plugins,
-    notice::Level,
+    notice::fail_on_errors,
     render::Options,
     show::{Command, Deck, Show},
     sound::{Features, Track},
@@ -46,7 +46,7 @@ impl Offline {
         }
         let input = self.next_input()?;
         let canvas = self.engine.step(&input);
-        self.engine.fail_on_errors()?;
+        fail_on_errors(self.engine.take_notices())?;
         Ok(canvas)
     }
 
@@ -73,19 +73,6 @@ impl Offline {
         for name in names.filter(|name| !desk.plugins.contains_key(*name)).cloned().collect::<Vec<_>>() {
             let program = self.library.find(&name).map_err(|error| anyhow!(error))?;
             self.engine.install(name, Ok(program));
-        }
-        Ok(())
-    }
-}
-
-impl Engine {
-    /// Offline, the first failure ends the job.
-    pub fn fail_on_errors(&mut self) -> Result<()> {
-        for notice in self.take_notices() {
-            match notice.level {
-                Level::Error => bail!("{notice}"),
-                Level::Warning | Level::Info => tracing::warn!("{notice}"),
-            }
         }
         Ok(())
     }

@@ -17,7 +17,7 @@ use crate::{
     file::{self, Folders, json::Loaded},
     media::{Medium, is_media_file},
     notice::{Notice, suggestion},
-    plugin::{self, Feed, Program, Role},
+    plugin::{self, Feed, Role},
     show::{self, Cell, Cue, Input, Look, MAX_CELLS, Origin, Set, Show, Stage, preset::Document},
 };
 
@@ -178,17 +178,9 @@ pub fn check_looks(looks: &[(String, &Look)], library: &Plugins) -> Vec<Notice> 
     for (name, look) in looks {
         notices.extend(show::review(name, look, &plugins));
         let programs = look.stages().filter_map(|stage| plugins.get(&stage.plugin)?.as_ref().ok());
-        let files = look.files().chain(programs.flat_map(|program| imports(program)));
+        let files = look.files().chain(programs.flat_map(|program| program.imports()));
         let missing = files.filter(|file| !file.is_file());
         notices.extend(missing.map(|file| Notice::error(format!("{name}: {} is missing", file.display()))));
     }
     notices
-}
-
-/// The images that a plugin's header names.
-pub fn imports(program: &Program) -> impl Iterator<Item = &Path> {
-    program.images.iter().filter_map(|image| match &image.feed {
-        Feed::Imported(path) => Some(path.as_path()),
-        _ => None,
-    })
 }

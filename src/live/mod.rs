@@ -41,7 +41,7 @@ use crate::{
     gpu::{Gpu, Picture},
     library::plugins::PluginService,
     media::Medium,
-    notice::{Level, Notice},
+    notice::Notice,
     record::{self, Target},
     show::{Command, Deck, Desk, Id, Inbox, Show},
     sound::{Features, Listener},
@@ -76,7 +76,7 @@ impl Options {
     /// A show with nothing resumed, recorded or overridden.
     pub fn new(folders: Folders, settings: Settings, show: Show) -> Self {
         Self {
-            session: Session::claim(&folders, false),
+            session: Session::claim(&folders, false, None),
             folders,
             settings,
             show,
@@ -313,11 +313,7 @@ impl Notices {
         }
         queue.waiting.push_back(notice.clone());
         drop(queue);
-        match notice.level {
-            Level::Info => tracing::info!("{notice}"),
-            Level::Warning => tracing::warn!("{notice}"),
-            Level::Error => tracing::error!("{notice}"),
-        }
+        notice.log();
     }
 
     fn tell_all(&self, notices: impl IntoIterator<Item = Notice>) {

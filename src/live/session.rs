@@ -25,7 +25,7 @@ const SLOTS: u32 = 64;
 #[derive(Debug)]
 pub struct Session {
     /// `None` where no slot can be had, such as on a read-only disk.
-    slot: Option<(PathBuf, File)>,
+    slot: Option<(u32, PathBuf, File)>,
     unattended: bool,
     source: Option<u64>,
     /// This start follows a crash, which counts against the plugin that is under suspicion.
@@ -43,16 +43,21 @@ struct Saved {
 
 impl Session {
     /// Shows with no panels have slots apart, so that a script never displaces a performer's work.
-    pub fn claim(folders: &Folders, unattended: bool) -> Self {
+    pub fn claim(folders: &Folders, unattended: bool, preferred: Option<u32>) -> Self {
         let family = if unattended { "unattended" } else { "session" };
-        let slot = (1..=SLOTS).find_map(|number| {
+        let slot = preferred.into_iter().chain(1..=SLOTS).find_map(|number| {
             fs::create_dir_all(&folders.state).ok()?;
             let path = folders.state.join(format!("{family}-{number}.json"));
             let lock = File::create(path.with_extension("lock")).ok()?;
             lock.try_lock().ok()?;
-            Some((path, lock))
+            Some((number, path, lock))
         });
         Self { slot, unattended, source: None, after_crash: false }
+    }
+
+    /// What a restart after a crash claims again.
+    pub fn slot(&self) -> u32 {
+        self.slot.as_ref().map_or(1, |(number, ..)| *number)
     }
 
     /// The show to open with: the saved one, unless `source` is another than it began from.
@@ -94,7 +99,7 @@ impl Session {
     }
 
     pub(super) fn path(&self) -> Option<&Path> {
-        self.slot.as_ref().map(|(path, _)| path.as_path())
+        self.slot.as_ref().map(|(_, path, _)| path.as_path())
     }
 
     /// The job that writes the session.

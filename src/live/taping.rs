@@ -23,6 +23,8 @@ pub struct Taping {
     starting: Option<(Target, bool)>,
     wants_still: bool,
     failure: Option<anyhow::Error>,
+    /// When the show will end by itself.
+    pub end: Option<Instant>,
 }
 
 impl Taping {
@@ -57,8 +59,9 @@ impl Taping {
             let has_sound = !matches!(shared.listener.status().input, InputState::Off);
             let tap = has_sound.then(|| shared.listener.tap());
             let target = target.with_settings(&settings.record);
-            self.recorder =
-                Some((Recorder::start(&shared.gpu, target, canvas.size(), settings.fps, tap), required));
+            let mut recorder = Recorder::start(&shared.gpu, target, canvas.size(), settings.fps, tap);
+            self.end.into_iter().for_each(|end| recorder.end_by(end));
+            self.recorder = Some((recorder, required));
         }
         if std::mem::take(&mut self.wants_still) && self.finishing.len() < MAX_FINISHING {
             self.finishing.push((
@@ -95,12 +98,8 @@ impl Taping {
             Ok(report) => {
                 shared.notices.tell_all(report.notices.iter().cloned().chain([Notice::info(&report)]))
             }
-            Err(error) => {
-                shared.notices.tell(Notice::error(&error));
-                if required {
-                    self.failure = Some(error);
-                }
-            }
+            Err(error) if required => self.failure = Some(error),
+            Err(error) => shared.notices.tell(Notice::error(error)),
         }
     }
 }

@@ -1,6 +1,9 @@
 //! A look: layers of stages. This is what a preset file holds.
 
-use std::{collections::HashSet, path::Path};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -249,6 +252,13 @@ impl Look {
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.media().filter_map(|medium| match medium {
             Medium::File(path) => Some(path.as_path()),
+            _ => None,
+        })
+    }
+
+    pub fn files_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        self.stages_mut().flat_map(|stage| stage.images.values_mut()).filter_map(|input| match input {
+            Input::Medium(Medium::File(path)) => Some(path),
             _ => None,
         })
     }

@@ -15,10 +15,7 @@ use super::{
     Deck, Input, Look, MAX_LINKS, Set,
     address::{is_id, slug},
 };
-use crate::{
-    file::json::{self, Loaded},
-    media::Medium,
-};
+use crate::file::json::{self, Loaded};
 
 /// Of both formats.
 pub const VERSION: u32 = 1;
@@ -160,14 +157,8 @@ fn map_plugin_path(plugin: &mut String, map: &mut impl FnMut(&Path) -> PathBuf) 
 impl Look {
     /// Rewrites the path of each plugin and media file.
     pub fn map_paths(&mut self, mut map: impl FnMut(&Path) -> PathBuf) {
-        for stage in self.stages_mut() {
-            map_plugin_path(&mut stage.plugin, &mut map);
-            for input in stage.images.values_mut() {
-                if let Input::Medium(Medium::File(file)) = input {
-                    *file = map(file);
-                }
-            }
-        }
+        self.stages_mut().for_each(|stage| map_plugin_path(&mut stage.plugin, &mut map));
+        self.files_mut().for_each(|file| *file = map(file));
     }
 }
 

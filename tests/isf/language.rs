@@ -109,6 +109,20 @@ fn built_in_functions_give_their_defined_results() {
 }
 
 #[test]
+fn bounds_and_steps_treat_nan_as_opengl_drivers_do() {
+    let code = "float nan = sqrt(-one), two = 2.0 * one; int three = N(3);";
+    holds(
+        code,
+        &[
+            "(nan > 1.0 ? 1.0 : nan) == 1.0 && (0.0 > nan ? 0.0 : nan) == 0.0",
+            "(two > 1.0 ? 1.0 : two) == 1.0 && (two >= one ? two : one) == 2.0 && (three < 5 ? 5 : three) == 5",
+            "(two < 1.0 ? 3.0 : two) == 2.0 && (two > (two = 0.5, one) ? two : one) == 0.5",
+            "step(0.0, nan) == 0.0 && step(one, vec3(0, 1, 2)) == vec3(0, 1, 1)",
+        ],
+    );
+}
+
+#[test]
 fn derivatives_rise_to_the_right_and_upwards_even_within_a_branch() {
     let code = "void main() {
         if (gl_FragCoord.x > -TIME - 1.0) gl_FragColor = vec4(dFdx(gl_FragCoord.x), dFdy(gl_FragCoord.y), 0, 1);

@@ -73,6 +73,13 @@ FOR_EACH_SIZE(vec2, ivec2)
 FOR_EACH_SIZE(vec3, ivec3)
 FOR_EACH_SIZE(vec4, ivec4)
 
+// In OpenGL drivers a step of NaN is 0, and in Vulkan drivers 1.
+float isf_step(float edge, float x) { return float(x >= edge); }
+#define STEPS(T) \
+    T isf_step(T edge, T x) { return T(greaterThanEqual(x, edge)); } \
+    T isf_step(float edge, T x) { return isf_step(T(edge), x); }
+STEPS(vec2) STEPS(vec3) STEPS(vec4)
+
 #define RAYS(T) \
     T isf_reflect(T ray, T normal) { return reflect(ray, normal); } \
     T isf_refract(T ray, T normal, float ratio) { return refract(ray, normal, ratio); }

@@ -51,7 +51,7 @@ fn library_function(name: &str) -> Option<(&str, bool)> {
         "texture2DRect" => ("IMG_PIXEL", true),
         "IMG_PIXEL" | "IMG_SIZE" | "textureSize" | "texelFetch" => (name, true),
         "textureOffset" | "textureLodOffset" | "texelFetchOffset" => (name, true),
-        "dFdx" | "dFdy" | "fwidth" | "sign" | "reflect" | "refract" => (name, false),
+        "dFdx" | "dFdy" | "fwidth" | "sign" | "step" | "reflect" | "refract" => (name, false),
         "modf" | "ldexp" | "frexp" | "inverse" | "outerProduct" => (name, false),
         _ => return None,
     })

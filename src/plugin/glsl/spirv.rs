@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use naga::{Block, Expression, Handle, Module, Span, Statement, SwitchValue, front::spv};
+use naga::{
+    Arena, BinaryOperator, Block, Expression, Handle, MathFunction, Module, Span, Statement, SwitchValue,
+    front::spv,
+};
 
 const HEADER_WORDS: usize = 5;
 /// The word of the header that holds the first id not in use.
@@ -33,7 +36,7 @@ pub fn read(words: &[u32]) -> Result<Module, spv::Error> {
     for (_, function) in module.functions.iter_mut() {
         let zero = function.result.as_ref().map(|result| Expression::ZeroValue(result.ty));
         let zero = zero.map(|zero| function.expressions.append(zero, Span::UNDEFINED));
-        mend(&mut function.body, zero);
+        mend(&mut function.body, &mut function.expressions, zero);
     }
     Ok(module)
 }
@@ -80,14 +83,22 @@ fn patched(words: &[u32]) -> Vec<u32> {
 }
 
 /// Restores `default`, and gives `zero` to the bare `return` that naga puts where nothing is reached.
-fn mend(block: &mut Block, zero: Option<Handle<Expression>>) {
+fn mend(block: &mut Block, expressions: &mut Arena<Expression>, zero: Option<Handle<Expression>>) {
     for statement in block.iter_mut() {
         match statement {
+            Statement::Emit(range) => {
+                let first = range.clone().next();
+                for handle in range.clone() {
+                    if let Some(bound) = as_bound(expressions, handle, first) {
+                        *expressions.get_mut(handle) = bound;
+                    }
+                }
+            }
             Statement::Return { value } => *value = value.or(zero),
-            Statement::Block(inner) | Statement::Loop { body: inner, .. } => mend(inner, zero),
+            Statement::Block(inner) | Statement::Loop { body: inner, .. } => mend(inner, expressions, zero),
             Statement::If { accept, reject, .. } => {
-                mend(accept, zero);
-                mend(reject, zero);
+                mend(accept, expressions, zero);
+                mend(reject, expressions, zero);
             }
             Statement::Switch { cases, .. } => {
                 if let Some(default) =
@@ -97,9 +108,40 @@ fn mend(block: &mut Block, zero: Option<Handle<Expression>>) {
                     cases.pop();
                     cases.last_mut().into_iter().for_each(|last| last.fall_through = false);
                 }
-                cases.iter_mut().for_each(|case| mend(&mut case.body, zero));
+                cases.iter_mut().for_each(|case| mend(&mut case.body, expressions, zero));
             }
             _ => {}
         }
     }
+}
+
+/// OpenGL drivers compile `x > top ? top : x` as `min`, which gives `top` for NaN, and shaders have
+/// come to rely on it. Nothing is stored between `first` and `select`.
+fn as_bound(
+    expressions: &Arena<Expression>,
+    select: Handle<Expression>,
+    first: Option<Handle<Expression>>,
+) -> Option<Expression> {
+    let Expression::Select { condition, accept, reject } = expressions[select] else { return None };
+    let Expression::Binary { op, left, right } = expressions[condition] else { return None };
+    let (lesser, greater) = match op {
+        BinaryOperator::Less | BinaryOperator::LessEqual => (left, right),
+        BinaryOperator::Greater | BinaryOperator::GreaterEqual => (right, left),
+        _ => return None,
+    };
+    let same = |a: Handle<Expression>, b| match (&expressions[a], &expressions[b]) {
+        (Expression::Load { pointer }, Expression::Load { pointer: other }) => {
+            pointer == other && first <= Some(a)
+        }
+        _ => a == b,
+    };
+    let fun = match (
+        same(lesser, accept) && same(greater, reject),
+        same(greater, accept) && same(lesser, reject),
+    ) {
+        (true, _) => MathFunction::Min,
+        (_, true) => MathFunction::Max,
+        _ => return None,
+    };
+    Some(Expression::Math { fun, arg: accept, arg1: Some(reject), arg2: None, arg3: None })
 }

@@ -14,6 +14,7 @@ mod window;
 
 pub use restart::{Handover, Recording};
 pub use run::{Mode, Plan};
+pub use window::check_display;
 
 use std::time::Duration;
 
@@ -25,12 +26,25 @@ use crate::gpu::Gpu;
 
 /// How often a show without windows looks for a reason to end.
 const HEADLESS_POLL: Duration = Duration::from_millis(50);
+/// A GPU that was lost may take some seconds to come back, so a restart that fails is tried again.
+const RETRY: Duration = Duration::from_secs(2);
 
 /// Plays until the show ends. A process can do this once.
 pub fn play(plan: Plan) -> Result<()> {
-    if plan.mode != Mode::Headless {
-        return sketch::open(plan);
+    let is_after_crash = plan.handover.is_after_crash();
+    if is_after_crash {
+        plan.handover.arm()?;
     }
+    match if plan.mode == Mode::Headless { play_unseen(plan) } else { sketch::open(plan) } {
+        Err(error) if is_after_crash && restart::is_armed() => {
+            std::thread::sleep(RETRY);
+            restart::now(&format!("{error:#}"))
+        }
+        outcome => outcome,
+    }
+}
+
+fn play_unseen(plan: Plan) -> Result<()> {
     let mut run = Run::start(Gpu::headless()?, plan)?;
     let _vital = Vital;
     while !run.is_over() {

@@ -25,7 +25,7 @@ use super::{
     window::{self, Redraws},
 };
 use crate::{
-    gpu::{Gpu, Picture},
+    gpu::{Gpu, Picture, pending::pause_mapping},
     live::Live,
     notice::Notice,
     render::venue::{Pipelines, Venue, Viewer},
@@ -167,6 +167,7 @@ fn build(app: &App, display: &Display) -> Result<Id> {
         .with_position(PhysicalPosition::<i32>::from(display.origin))
         .with_inner_size(PhysicalSize::new(display.size.width, display.size.height));
     let builder = window::builder(app, window, TITLE, wgpu::PresentMode::Fifo)?;
+    let _pause = pause_mapping();
     let builder = builder.raw_view(sketch::view).raw_event(sketch::projector_event);
     builder.build().map_err(|cause| anyhow!("cannot open the projector window: {cause}"))
 }

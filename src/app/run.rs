@@ -87,7 +87,9 @@ impl Run {
                     .began
                     .get_or_insert_with(|| SystemTime::now() - Duration::from_secs_f64(status.tick.time));
                 self.handover.recording = recording;
-                self.handover.arm().unwrap_or_else(|error| self.live.tell(Notice::error(error)));
+                if restart::is_armed() {
+                    self.handover.arm().unwrap_or_else(|error| self.live.tell(Notice::error(error)));
+                }
             }
         }
         has_ended || INTERRUPTED.load(Ordering::Relaxed)

@@ -28,7 +28,10 @@ use super::{
     window,
 };
 use crate::{
-    gpu,
+    gpu::{
+        self,
+        pending::{Pause, pause_mapping},
+    },
     notice::Notice,
     render::venue::{self, Pipelines, Venue},
 };
@@ -40,10 +43,6 @@ const SURVEY: Duration = Duration::from_millis(250);
 /// How many times its own painting time the control window rests: alone, beside a projector, and
 /// beside a projector whose frames run late.
 const THRIFT: [u32; 3] = [1, 2, 6];
-
-const NO_DISPLAY: &str = "cannot open a window, because there is no display. Start virga from a desktop, or set \
-    DISPLAY. On Debian and Ubuntu it also needs `sudo apt install libxcursor1 libxi6 libxrandr2 libxkbcommon-x11-0`. \
-    `virga --headless` and `virga render` work without a display";
 
 pub struct Model {
     /// First, so that a panic restarts virga before anything else is dropped.
@@ -61,6 +60,8 @@ pub struct Model {
     /// The projector has just opened, and must not keep the keyboard from someone who is typing.
     lends_focus: bool,
     projected_last: bool,
+    /// Any event may be a resize, which nannou acts on before it tells.
+    reading_events: Option<Pause>,
 }
 
 /// Runs the sketch until the show ends.
@@ -76,7 +77,7 @@ pub fn open(plan: Plan) -> Result<()> {
     panic::catch_unwind(AssertUnwindSafe(|| sketch.run())).or_else(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
         let failure = match cause.unwrap_or_default() {
-            cause if cause.contains("Failed to initialize") => anyhow!(NO_DISPLAY),
+            cause if cause.contains("Failed to initialize") => anyhow!(window::NO_DISPLAY),
             cause => anyhow!("cannot open a window ({cause}). `virga doctor` checks the GPU and the display"),
         };
         panic.downcast::<Result<()>>().map_or(Err(failure), |outcome| *outcome)
@@ -109,6 +110,7 @@ fn model(app: &App, plan: Plan, on_ready: impl FnOnce()) -> Result<Model> {
         chosen: None,
         lends_focus: false,
         projected_last: false,
+        reading_events: None,
     };
     if model.controls.is_none() {
         model.survey(app)?;
@@ -145,8 +147,14 @@ impl From<Update> for Turn {
 /// wake-up for good. So its update is off during a turn, and it is told to poll between turns.
 fn turn(app: &App, model: &mut Model, turn: Turn) {
     match turn {
-        Turn::Begun => app.set_loop_mode(LoopMode::loop_ntimes(0)),
-        Turn::EventsRead => update(app, model),
+        Turn::Begun => {
+            app.set_loop_mode(LoopMode::loop_ntimes(0));
+            model.reading_events.get_or_insert_with(pause_mapping);
+        }
+        Turn::EventsRead => {
+            model.reading_events = None;
+            update(app, model);
+        }
         Turn::Drawn => app.set_loop_mode(LoopMode::refresh_sync()),
     }
 }
@@ -206,6 +214,7 @@ pub fn controls_event(app: &App, model: &mut Model, event: &WindowEvent) {
     if !is_on_air {
         return app.quit();
     }
+    model.reading_events.get_or_insert_with(pause_mapping);
     match controls.reopen(app) {
         Ok(()) => _ = controls.panels.send(Message::AskToQuit),
         Err(error) => restart::now(&format!("{error:#}")),
@@ -315,6 +324,7 @@ impl Model {
     }
 
     fn finish(self) -> Result<()> {
+        drop(self.reading_events);
         self.run.finish()
     }
 }

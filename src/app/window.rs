@@ -1,22 +1,35 @@
 //! What both windows share: one device, and a surface that shows exactly the bytes it is given.
 
-use std::sync::Arc;
+use std::{panic, sync::Arc};
 
 use anyhow::{Context, Result};
 use nannou::{
     App,
     frame::RawFrame,
     window::{Builder, SurfaceConfigurationBuilder, Window},
-    winit::window::WindowBuilder,
+    winit::{event_loop::EventLoop, window::WindowBuilder},
 };
 
 use crate::{
-    gpu::{self, Gpu, Lender},
+    gpu::{self, Gpu, Lender, pending::pause_mapping},
     param::Size,
 };
 
 /// Not nannou's sRGB default, which would apply gamma to display values a second time.
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
+
+pub const NO_DISPLAY: &str = "cannot open a window, because there is no display. Start virga from a desktop, \
+    or set DISPLAY. On Debian and Ubuntu it also needs `sudo apt install libxcursor1 libxi6 libxrandr2 \
+    libx11-xcb1`. `virga --headless` and `virga render` work without a display";
+
+/// Whether windows could be opened. A process can ask once, on its main thread, and then open none.
+pub fn check_display() -> Result<()> {
+    let usual_hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let opened = panic::catch_unwind(|| drop(EventLoop::new()));
+    panic::set_hook(usual_hook);
+    opened.ok().context(NO_DISPLAY)
+}
 
 /// nannou's device for the fastest adapter. Windows from [`builder`] get the same one.
 pub fn borrow_gpu(app: &App) -> Result<Gpu> {
@@ -87,6 +100,7 @@ impl Redraws {
         let frames = window.elapsed_frames();
         self.missed = if std::mem::replace(&mut self.frames, frames) == frames { self.missed + 1 } else { 0 };
         if self.missed > Self::PATIENCE {
+            let _pause = pause_mapping();
             window.surface().configure(window.device(), window.surface_configuration());
             self.missed = 0;
         }

@@ -4,6 +4,7 @@
 //! Whatever uploads, shows or reads a picture back turns it over.
 
 mod health;
+pub mod pending;
 pub mod pipeline;
 pub mod readback;
 

@@ -1,7 +1,7 @@
 //! Brings pictures back from the GPU: at once with [`read`], or without waiting through a [`Ring`].
 
 use std::{
-    sync::{Arc, OnceLock},
+    sync::Arc,
     thread,
     time::{Duration, Instant},
 };
@@ -10,7 +10,7 @@ use anyhow::{Result, anyhow};
 use crossbeam_channel::{Receiver, Sender};
 use image::RgbaImage;
 
-use super::{Gpu, Picture};
+use super::{Gpu, Picture, pending::Mapping};
 
 const POLL_INTERVAL: Duration = Duration::from_micros(250);
 
@@ -85,11 +85,8 @@ impl Ring {
             commands.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
         }
         self.gpu.queue().submit([commands.finish()]);
-        let mapped = Arc::new(OnceLock::new());
-        let outcome = Arc::clone(&mapped);
-        buffer.slice(..).map_async(wgpu::MapMode::Read, move |result| _ = outcome.set(result.is_ok()));
         let (gpu, planes, home) = (self.gpu.clone(), Arc::clone(&self.planes), self.home.clone());
-        Some(Download { gpu, planes, buffer: Some(buffer), mapped, home })
+        Some(Download { mapping: Mapping::new(&gpu), gpu, planes, buffer: Some(buffer), home })
     }
 }
 
@@ -99,7 +96,7 @@ pub struct Download {
     planes: Arc<[Plane]>,
     /// Taken only on drop.
     buffer: Option<wgpu::Buffer>,
-    mapped: Arc<OnceLock<bool>>,
+    mapping: Mapping,
     home: Sender<wgpu::Buffer>,
 }
 
@@ -134,26 +131,29 @@ impl Download {
     /// Polls, since wgpu's own wait blocks every other thread's submit and gives up silently after 5 s.
     pub fn arrives_within(&self, patience: Duration) -> bool {
         let start = Instant::now();
-        let is_settled = || self.mapped.get().is_some() || self.gpu.lost().is_some();
+        let is_settled = || self.outcome().is_some() || self.gpu.lost().is_some();
         while !is_settled() && start.elapsed() <= patience {
-            self.gpu.catch(|| self.gpu.device().poll(wgpu::Maintain::Poll)).ok();
-            if !is_settled() {
-                thread::sleep(POLL_INTERVAL);
-            }
+            thread::sleep(POLL_INTERVAL);
         }
         is_settled()
     }
 
     /// Whether the buffer could be mapped.
     fn wait(&self) -> bool {
-        self.arrives_within(Duration::MAX) && self.mapped.get() == Some(&true)
+        self.arrives_within(Duration::MAX) && self.outcome() == Some(true)
+    }
+
+    fn outcome(&self) -> Option<bool> {
+        self.buffer.as_ref().map_or(Some(false), |buffer| self.mapping.outcome(buffer))
     }
 }
 
 impl Drop for Download {
     fn drop(&mut self) {
         // A buffer whose mapping was cancelled may map early next time, so the copy has to finish first.
-        if let Some(buffer) = self.buffer.take().filter(|_| self.wait()) {
+        if self.wait()
+            && let Some(buffer) = self.buffer.take()
+        {
             buffer.unmap();
             self.home.send(buffer).ok();
         }

@@ -5,7 +5,7 @@ use std::{
     panic::{self, AssertUnwindSafe},
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering},
+        atomic::Ordering,
     },
     thread,
     time::{Duration, Instant},
@@ -22,7 +22,7 @@ use super::{
 use crate::{
     control::Controls,
     engine::{Engine, Input},
-    gpu::{Gpu, Picture},
+    gpu::{Gpu, Picture, pending::Work},
     journal::Event,
     library::plugins::{PluginService, Plugins},
     notice::Notice,
@@ -311,14 +311,12 @@ fn has_opening_plugins(engine: &Engine) -> bool {
 
 /// One frame at a time keeps the delay from a knob to the picture short on a slow GPU.
 fn wait_for_gpu(gpu: &Gpu) -> Result<()> {
-    let (done, began) = (Arc::new(AtomicBool::new(false)), Instant::now());
-    let signal = done.clone();
-    gpu.queue().on_submitted_work_done(move || signal.store(true, Ordering::Release));
+    let (work, began) = (Work::so_far(gpu), Instant::now());
     loop {
         gpu.device().poll(wgpu::Maintain::Poll);
         match gpu.lost() {
             Some(cause) => bail!("the GPU was lost: {cause}"),
-            None if done.load(Ordering::Acquire) => return Ok(()),
+            None if work.is_done() => return Ok(()),
             None if began.elapsed() > GPU_PATIENCE => bail!("the GPU has hung"),
             None => thread::sleep(POLL.max(began.elapsed() / 16)),
         }

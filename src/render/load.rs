@@ -1,14 +1,14 @@
 //! Finds the heaviest stage, and lowers and restores its resolution under overload.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, OnceLock},
-};
+use std::{collections::HashMap, sync::Arc};
 
 use wgpu::BufferUsages as Use;
 
 use super::{Key, draws::Draw};
-use crate::{gpu::Gpu, param::Size};
+use crate::{
+    gpu::{Gpu, pending::Mapping},
+    param::Size,
+};
 
 /// Each step halves a stage's pixels.
 pub const MAX_SHED_STEPS: usize = 4;
@@ -30,6 +30,7 @@ pub struct Load {
 }
 
 struct Stopwatch {
+    gpu: Gpu,
     stamps: wgpu::QuerySet,
     resolved: wgpu::Buffer,
     readable: wgpu::Buffer,
@@ -39,7 +40,7 @@ struct Stopwatch {
 /// Timestamps on their way back from the GPU.
 struct Reading {
     stages: Vec<Option<Key>>,
-    mapped: Arc<OnceLock<bool>>,
+    mapping: Mapping,
 }
 
 impl Load {
@@ -50,6 +51,7 @@ impl Load {
             let descriptor = wgpu::QuerySetDescriptor { label: None, ty, count: MAX_STAMPS };
             let bytes = u64::from(MAX_STAMPS * wgpu::QUERY_SIZE);
             Stopwatch {
+                gpu: gpu.clone(),
                 stamps: gpu.create(|device| device.create_query_set(&descriptor)),
                 resolved: gpu.buffer(bytes, Use::QUERY_RESOLVE | Use::COPY_SRC),
                 readable: gpu.buffer(bytes, Use::MAP_READ | Use::COPY_DST),
@@ -135,13 +137,8 @@ impl Load {
 
     pub fn submitted(&mut self, draws: &[Draw]) {
         if let Some(stopwatch) = &mut self.stopwatch {
-            let mapped = Arc::new(OnceLock::new());
             let stages = draws.iter().map(|draw| draw.stage).collect();
-            stopwatch.reading = Some(Reading { stages, mapped: Arc::clone(&mapped) });
-            stopwatch
-                .readable
-                .slice(..)
-                .map_async(wgpu::MapMode::Read, move |result| _ = mapped.set(result.is_ok()));
+            stopwatch.reading = Some(Reading { stages, mapping: Mapping::new(&stopwatch.gpu) });
         }
     }
 }
@@ -149,7 +146,8 @@ impl Load {
 impl Stopwatch {
     /// The costs, once the GPU has returned them. Never waits.
     fn collect(&mut self) -> Option<HashMap<Option<Key>, f64>> {
-        let Reading { stages, .. } = self.reading.take_if(|reading| reading.mapped.get() == Some(&true))?;
+        let Reading { stages, .. } =
+            self.reading.take_if(|reading| reading.mapping.outcome(&self.readable) == Some(true))?;
         let stamps: Vec<u64> = bytemuck::pod_collect_to_vec(&self.readable.slice(..).get_mapped_range());
         self.readable.unmap();
         Some(totals(

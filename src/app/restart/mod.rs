@@ -9,6 +9,7 @@ mod platform;
 use std::{
     env,
     io::Write,
+    sync::atomic::{AtomicBool, Ordering},
     thread,
     time::{Duration, SystemTime},
 };
@@ -22,12 +23,16 @@ const LOOP_WINDOW: Duration = Duration::from_secs(60);
 /// The environment variable that carries a [`Handover`].
 const VARIABLE: &str = "VIRGA_RESTART";
 
+static ARMED: AtomicBool = AtomicBool::new(false);
+
 /// What outlives a crash. The look, the master and the projector are in the saved session.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Handover {
     /// When the show began, which `--duration` counts from. None until it has.
     pub began: Option<SystemTime>,
     pub recording: Recording,
+    /// Which of the saved sessions is this show's, where several copies run.
+    pub slot: u32,
     /// The latest restarts, with this run's if it is one.
     restarts: Vec<SystemTime>,
 }
@@ -64,13 +69,19 @@ impl Handover {
 
     /// From now on, a crash restarts virga with this.
     pub fn arm(&self) -> Result<()> {
-        platform::arm(&serde_json::to_string(self)?)
+        platform::prepare(&serde_json::to_string(self)?)?;
+        ARMED.store(true, Ordering::SeqCst);
+        Ok(())
     }
 }
 
 /// From now on, a crash ends virga: the user has asked it to stop.
 pub fn disarm() {
-    platform::disarm();
+    ARMED.store(false, Ordering::SeqCst);
+}
+
+pub fn is_armed() -> bool {
+    ARMED.load(Ordering::SeqCst)
 }
 
 /// Restarts at once, without trusting anything enough to shut it down.

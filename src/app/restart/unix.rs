@@ -8,14 +8,14 @@ use std::{
     ptr,
     sync::{
         OnceLock,
-        atomic::{AtomicBool, AtomicPtr, Ordering},
+        atomic::{AtomicPtr, Ordering},
     },
     thread,
 };
 
 use anyhow::{Context, Result};
 
-use super::VARIABLE;
+use super::{VARIABLE, is_armed};
 
 const FATAL: [c_int; 6] =
     [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT, libc::SIGTRAP];
@@ -34,9 +34,8 @@ unsafe impl Send for Launch {}
 unsafe impl Sync for Launch {}
 
 static LAUNCH: OnceLock<Launch> = OnceLock::new();
-static ARMED: AtomicBool = AtomicBool::new(false);
 
-pub fn arm(handover: &str) -> Result<()> {
+pub fn prepare(handover: &str) -> Result<()> {
     let launch = match LAUNCH.get() {
         Some(launch) => launch,
         None => {
@@ -47,17 +46,12 @@ pub fn arm(handover: &str) -> Result<()> {
         }
     };
     launch.environment[0].store(leak(format!("{VARIABLE}={handover}").into()), Ordering::SeqCst);
-    ARMED.store(true, Ordering::SeqCst);
     Ok(())
-}
-
-pub fn disarm() {
-    ARMED.store(false, Ordering::SeqCst);
 }
 
 /// Returns only if virga is not to be restarted, or cannot be. Safe in a signal handler.
 pub fn restart() {
-    let Some(launch) = LAUNCH.get().filter(|_| ARMED.load(Ordering::SeqCst)) else { return };
+    let Some(launch) = LAUNCH.get().filter(|_| is_armed()) else { return };
     // SAFETY: both lists end in null, and an atomic pointer has a plain one's layout.
     unsafe {
         // The new run inherits this thread's mask, in which a handler's own signal is blocked.

@@ -71,7 +71,7 @@ impl Limiter {
             follow: pipeline::compute(gpu, (&judge, "follow"), None)?,
             repeat: pipeline::full_screen(gpu, REPEAT, "repeat", Picture::FORMAT)?,
             tracks: gpu.buffer(GRID.pixels() * 4 * TRACK_BYTES, Use::STORAGE),
-            news: News::new(gpu.buffer(4, Use::MAP_READ | Use::COPY_DST)),
+            news: News::new(gpu, gpu.buffer(4, Use::MAP_READ | Use::COPY_DST)),
             weigh,
             frame,
             excesses,

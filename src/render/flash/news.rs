@@ -1,8 +1,9 @@
 //! Hears, late and without waiting, when a number on the GPU has changed.
 
-use crossbeam_channel::{Receiver, bounded};
+use crate::gpu::{Gpu, pending::Mapping};
 
 pub struct News {
+    gpu: Gpu,
     buffer: wgpu::Buffer,
     errand: Errand,
     number: u32,
@@ -12,19 +13,18 @@ pub struct News {
 enum Errand {
     None,
     Copying,
-    /// Tells whether the buffer could be mapped.
-    Mapping(Receiver<bool>),
+    Mapping(Mapping),
 }
 
 impl News {
-    pub fn new(buffer: wgpu::Buffer) -> Self {
-        Self { buffer, errand: Errand::None, number: 0, heard_at: None }
+    pub fn new(gpu: &Gpu, buffer: wgpu::Buffer) -> Self {
+        Self { gpu: gpu.clone(), buffer, errand: Errand::None, number: 0, heard_at: None }
     }
 
     /// Takes the last answer if it has come, and then asks again.
     pub fn ask(&mut self, encoder: &mut wgpu::CommandEncoder, source: &wgpu::Buffer, offset: u64, now: f64) {
-        if let Errand::Mapping(answer) = &self.errand {
-            let Ok(mapped) = answer.try_recv() else { return };
+        if let Errand::Mapping(mapping) = &self.errand {
+            let Some(mapped) = mapping.outcome(&self.buffer) else { return };
             if mapped {
                 let number = bytemuck::pod_read_unaligned(&self.buffer.slice(..).get_mapped_range());
                 self.buffer.unmap();
@@ -39,11 +39,7 @@ impl News {
 
     pub fn submitted(&mut self) {
         if matches!(self.errand, Errand::Copying) {
-            let (tell, answer) = bounded(1);
-            self.buffer
-                .slice(..)
-                .map_async(wgpu::MapMode::Read, move |outcome| _ = tell.send(outcome.is_ok()));
-            self.errand = Errand::Mapping(answer);
+            self.errand = Errand::Mapping(Mapping::new(&self.gpu));
         }
     }
 

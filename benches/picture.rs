@@ -12,6 +12,7 @@ use virga::{
     param::{Blend, Size},
     render::{LayerScene, Options, Renderer, Scene},
 };
+use wgpu::{Color, LoadOp};
 
 const ROUNDS: usize = 9;
 /// A batch of frames lasts about this long, so that the wait at its end hardly counts.
@@ -22,7 +23,7 @@ const FOUR_K: Size = Size::new(3840, 2160);
 type Contender = Box<dyn FnMut(u64)>;
 
 /// Full-size passes of picture.wgsl straight through wgpu, each reading the one before.
-fn by_hand(gpu: &Gpu, size: Size, entries: &[&str]) -> Contender {
+fn by_hand(gpu: &Gpu, size: Size, entries: &[&str], load: LoadOp<Color>) -> Contender {
     let values = gpu.buffer(16, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
     let mut passes: Vec<(wgpu::RenderPipeline, wgpu::BindGroup, Picture)> = Vec::new();
     for entry in entries {
@@ -49,7 +50,7 @@ fn by_hand(gpu: &Gpu, size: Size, entries: &[&str]) -> Contender {
             let target = wgpu::RenderPassColorAttachment {
                 view: &picture.view,
                 resolve_target: None,
-                ops: Default::default(),
+                ops: wgpu::Operations { load, store: true },
             };
             let color_attachments = &[Some(target)];
             let mut pass = commands
@@ -62,8 +63,8 @@ fn by_hand(gpu: &Gpu, size: Size, entries: &[&str]) -> Contender {
     })
 }
 
-fn by_virga(gpu: &Gpu, plain: bool, mut scene: Scene) -> Contender {
-    let mut renderer = Renderer::new(gpu.clone(), Options { plain, ..Options::default() }).unwrap();
+fn by_virga(gpu: &Gpu, options: Options, mut scene: Scene) -> Contender {
+    let mut renderer = Renderer::new(gpu.clone(), options).unwrap();
     Box::new(move |frame| {
         seek(&mut scene, frame);
         renderer.draw(&scene);
@@ -123,19 +124,23 @@ fn race<const N: usize>(gpu: &Gpu, title: &str, contenders: impl FnOnce() -> [(&
 fn main() {
     let gpu = &Gpu::headless().unwrap();
     println!("{}", gpu.adapter.name);
+    let (planned, clear) = (Options::default(), LoadOp::Clear(Color::BLACK));
+    let (plain, limited) = (Options { plain: true, ..planned }, Options { flash_limit: true, ..planned });
     for size in [Size::FULL_HD, FOUR_K] {
         race(gpu, &format!("Cloud plus grain at {size}"), || {
             [
-                ("direct port", by_hand(gpu, size, &["cloud", "grain"])),
-                ("virga", by_virga(gpu, false, cloud_and_grain(size))),
-                ("a flat colour", by_hand(gpu, size, &["fill"])),
+                ("direct port", by_hand(gpu, size, &["cloud", "grain"], clear)),
+                ("virga", by_virga(gpu, planned, cloud_and_grain(size))),
+                ("virga, flash limited", by_virga(gpu, limited, cloud_and_grain(size))),
+                ("a flat colour", by_hand(gpu, size, &["fill"], clear)),
+                ("the same with no clear", by_hand(gpu, size, &["fill"], LoadOp::Load)),
             ]
         });
     }
     race(gpu, "Four layers with three colour filters each", || {
-        [("plain", by_virga(gpu, true, layers(4))), ("planned", by_virga(gpu, false, layers(4)))]
+        [("plain", by_virga(gpu, plain, layers(4))), ("planned", by_virga(gpu, planned, layers(4)))]
     });
     race(gpu, "Ten times the layers", || {
-        [("forty", by_virga(gpu, false, layers(40))), ("four", by_virga(gpu, false, layers(4)))]
+        [("forty", by_virga(gpu, planned, layers(40))), ("four", by_virga(gpu, planned, layers(4)))]
     });
 }

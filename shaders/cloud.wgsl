@@ -40,8 +40,8 @@
     { "NAME": "stir", "RATE": [0.15, "speed"], "PERIOD": 256 }
   ],
   "DETAIL": {
-    "WIDTH": "240 * $scale * (1 + 2 * $warp) * pow(1.6, $octaves - 6) * pow(6, $roughness - 0.5) * sqrt(max(1, $contrast) * pow(2, 6 * abs($coverage - 0.5))) * max(1, 1 + $aspect * ($WIDTH / $HEIGHT - 1))",
-    "HEIGHT": "240 * $scale * (1 + 2 * $warp) * pow(1.6, $octaves - 6) * pow(6, $roughness - 0.5) * sqrt(max(1, $contrast) * pow(2, 6 * abs($coverage - 0.5)))"
+    "WIDTH": "$scale * (1 + 2 * $warp) * (44 + 160 * pow(1.6, $octaves - 6) * pow(6, $roughness - 0.5)) * pow(max(1, $contrast), 0.7) * pow(8, abs($coverage - 0.5)) * max(1, 1 + $aspect * ($WIDTH / $HEIGHT - 1))",
+    "HEIGHT": "$scale * (1 + 2 * $warp) * (44 + 160 * pow(1.6, $octaves - 6) * pow(6, $roughness - 0.5)) * pow(max(1, $contrast), 0.7) * pow(8, abs($coverage - 0.5))"
   },
   "OPAQUE": "$alpha == 0 && $low.a == 1 && $mid.a == 1 && $high.a == 1"
 }*/

@@ -94,9 +94,11 @@ impl Encoder {
         if !self.groups.contains_key(&key) {
             self.groups.insert(key, self.bind(draw));
         }
-        // A corner's draw covers it, and the rest of its texture is never read.
-        let load =
-            if draw.corner.is_some() { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(Default::default()) };
+        // A clear can cost as much as the draw. An integrated GPU may work in tiles, though, and would
+        // then fetch the old picture unless told to clear.
+        let may_tile = self.gpu.adapter.device_type == wgpu::DeviceType::IntegratedGpu;
+        let clears = may_tile || !draw.pipeline.covers;
+        let load = if clears { wgpu::LoadOp::Clear(Default::default()) } else { wgpu::LoadOp::Load };
         let ops = wgpu::Operations { load, store: true };
         let target = wgpu::RenderPassColorAttachment { view: &draw.target.view, resolve_target: None, ops };
         let mut pass = commands.begin_render_pass(&wgpu::RenderPassDescriptor {

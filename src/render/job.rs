@@ -31,6 +31,8 @@ pub struct Pipeline {
     pub textures: Vec<u32>,
     pub block_bytes: u64,
     pub vertices: u32,
+    /// Whether it is sure to write every pixel.
+    pub covers: bool,
     /// How long its code is: a guess at a pixel's cost, for a device that cannot time its passes.
     pub length: usize,
 }
@@ -43,13 +45,31 @@ impl Job {
         }
     }
 
+    fn covers(&self) -> bool {
+        match self {
+            Self::Pass { program, .. } => {
+                program.source.vertex.is_none() && !program.source.text.contains("discard")
+            }
+            Self::Joined(_) => true,
+        }
+    }
+
     pub fn build(&self, gpu: &Gpu) -> Result<Pipeline, String> {
         let finish = |vertex: Option<pipeline::Entry>, fragment, textures: Vec<_>, bytes, format, length| {
             let bindings = bindings(gpu, &textures)?;
             let pipeline = pipeline::render(gpu, vertex, fragment, Some(&bindings), format)?;
             let is_quad = vertex.is_some() && matches!(self, Self::Pass { .. });
             let (key, block_bytes, vertices) = (self.key(), bytes as u64, 3 + u32::from(is_quad));
-            Ok(Pipeline { key, pipeline, bindings, textures, block_bytes, vertices, length })
+            Ok(Pipeline {
+                key,
+                pipeline,
+                bindings,
+                textures,
+                block_bytes,
+                vertices,
+                covers: self.covers(),
+                length,
+            })
         };
         match self {
             Self::Pass { program, index, format } => {

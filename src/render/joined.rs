@@ -26,6 +26,8 @@ pub enum Operation {
     /// Without a mode, the shader holds them all and a value picks one.
     Blend(Option<Blend>),
     Brighten,
+    /// Clamps and rounds the top colour as an RGBA8 texture would.
+    Round,
 }
 
 impl Hash for Operation {
@@ -43,8 +45,19 @@ impl Hash for Operation {
 pub enum Fit {
     /// The fastest shader for just these steps.
     Tailored,
+    /// The same, for a picture that no filter reads, which the texture's own rounding is good enough for.
+    Final,
     /// A shader that serves any sizes and modes, so that a few of them can always be ready.
     General,
+}
+
+/// The operations, with a rounding after each that would be a pass of its own in the plain plan.
+pub fn rounded(operations: impl IntoIterator<Item = Operation>) -> Vec<Operation> {
+    let with_rounding = |operation| {
+        let computes = matches!(operation, Operation::Shade(_) | Operation::Blend(_) | Operation::Brighten);
+        [operation].into_iter().chain(computes.then_some(Operation::Round))
+    };
+    operations.into_iter().flat_map(with_rounding).collect()
 }
 
 /// What a draw of some steps needs. The block has a slot for the placement, then one entry a step.
@@ -61,14 +74,14 @@ impl Joined {
         push_slot(&mut block, &placement(size));
         let operation = |step: &Step| {
             let (operation, values) = match step {
-                Step::Clear if fit == Fit::Tailored => (Operation::Clear, [0.0; 4]),
+                Step::Clear if fit != Fit::General => (Operation::Clear, [0.0; 4]),
                 Step::Clear => {
                     textures.push(empty.clone());
                     (Operation::Sample, [0.0; 4])
                 }
                 Step::Read(picture, corner) => {
                     textures.push(picture.clone());
-                    let is_exact = fit == Fit::Tailored && corner.is_none() && is_plain(picture, size);
+                    let is_exact = fit != Fit::General && corner.is_none() && is_plain(picture, size);
                     let place =
                         corner.map_or(placement(size), |corner| aligned(size, corner, picture.size()));
                     (if is_exact { Operation::Fetch } else { Operation::Sample }, place)
@@ -78,7 +91,7 @@ impl Joined {
                     return Operation::Shade(Arc::clone(program));
                 }
                 Step::Blend(mode, opacity) => {
-                    let fixed = (fit == Fit::Tailored).then_some(*mode);
+                    let fixed = (fit != Fit::General).then_some(*mode);
                     (Operation::Blend(fixed), [*opacity, f32::from(*mode as u8), 0.0, 0.0])
                 }
                 Step::Brighten(factor) => (Operation::Brighten, [*factor, 0.0, 0.0, 0.0]),
@@ -86,6 +99,8 @@ impl Joined {
             push_slot(&mut block, &values);
             operation
         };
-        Self { operations: steps.iter().map(operation).collect(), block, textures }
+        let mut operations = rounded(steps.iter().map(operation));
+        operations.pop_if(|last| fit == Fit::Final && matches!(last, Operation::Round));
+        Self { operations, block, textures }
     }
 }

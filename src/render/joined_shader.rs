@@ -75,7 +75,7 @@ impl JoinedShader {
         let (mut stack, mut slots, mut textures) = (Vec::new(), 1, 0);
         for (index, operation) in operations.iter().enumerate() {
             let slot = slots;
-            slots += 1;
+            slots += usize::from(!matches!(operation, Operation::Round));
             let mut top = || stack.pop().unwrap_or_default();
             if matches!(operation, Operation::Fetch | Operation::Sample) {
                 let binding = FIRST_TEXTURE_BINDING + textures;
@@ -97,7 +97,7 @@ impl JoinedShader {
                         &joinable_code(program, &prefix, &mut |word| carrier.word(slot * SLOT_WORDS + word))?;
                     slots += program.layout.slots.len();
                     _ = writeln!(body, "{prefix}virga_start();");
-                    format!("stored({prefix}shade({}, uv))", top())
+                    format!("{prefix}shade({}, uv)", top())
                 }
                 Operation::Blend(mode) => {
                     let (source, backdrop, values) = (top(), top(), carrier.value(slot, Shape::Vec2));
@@ -113,10 +113,11 @@ impl JoinedShader {
                             "if values{index}.y == {number}.0 {{ blended{index} = {color}; }}"
                         );
                     }
-                    format!("stored(composite({backdrop}, {source}, blended{index}, values{index}.x))")
+                    format!("composite({backdrop}, {source}, blended{index}, values{index}.x)")
                 }
+                Operation::Round => format!("stored({})", top()),
                 Operation::Brighten => {
-                    format!("stored({} * vec4f(vec3f({}), 1.0))", top(), carrier.value(slot, Shape::Float))
+                    format!("{} * vec4f(vec3f({}), 1.0)", top(), carrier.value(slot, Shape::Float))
                 }
             };
             _ = writeln!(body, "let color{index} = {color};");

@@ -1,6 +1,12 @@
 //! Keeps built pipelines, and builds new ones off the drawing thread when live.
 
-use std::{cell::LazyCell, collections::HashMap, sync::Arc, task::Poll, thread};
+use std::{
+    cell::LazyCell,
+    collections::HashMap,
+    sync::Arc,
+    task::Poll,
+    thread::{self, JoinHandle},
+};
 
 use crossbeam_channel::{Receiver, Sender, bounded};
 
@@ -30,6 +36,7 @@ struct Entry {
 struct Compiler {
     jobs: Sender<Job>,
     built: Receiver<(u64, Built)>,
+    thread: JoinHandle<()>,
 }
 
 pub struct Pipelines {
@@ -99,6 +106,16 @@ impl Pipelines {
     }
 }
 
+/// Waits for the pipeline in hand: a driver can hang if the process ends while a thread is inside it.
+impl Drop for Pipelines {
+    fn drop(&mut self) {
+        if let Some(Compiler { jobs, built, thread }) = self.compiler.take() {
+            drop((jobs, built));
+            _ = thread.join();
+        }
+    }
+}
+
 impl Compiler {
     fn start(gpu: Gpu) -> Result<Self, String> {
         let (jobs, queue) = bounded::<Job>(MAX_QUEUED);
@@ -118,7 +135,7 @@ impl Compiler {
         };
         // Shader compilers recurse, and a driver's can need more than a thread's usual stack.
         let thread = thread::Builder::new().name("pipelines".into()).stack_size(64 << 20).spawn(compile);
-        thread.map(|_| Self { jobs, built }).map_err(|error| error.to_string())
+        thread.map(|thread| Self { jobs, built, thread }).map_err(|error| error.to_string())
     }
 }
 

@@ -63,27 +63,29 @@ fn no_phase_of_the_cloud_jumps_where_it_wraps() {
 #[test]
 fn the_reduced_cloud_stays_within_three_levels_of_the_full_one() {
     let cloud = stock("cloud");
-    let state = RefCell::new((renderer(PLANNED), renderer(PLAIN), 0));
-    // The ends of the ranges are where the error is largest.
-    let travel = prop_oneof![3 => 0.0..=1.0, 1 => Just(0.0), 1 => Just(1.0)];
-    let settings = (prop::collection::vec(travel, 32), 0..100_000_u64);
-    let check = |(travels, frame): (Vec<f64>, u64)| {
-        let (planned, plain, reduced) = &mut *state.borrow_mut();
+    let renderers = RefCell::new([renderer(PLANNED), renderer(PLAIN)]);
+    let size = Size::new(640, 360);
+    let turned = |travels: Vec<f64>| {
         let mut cloud = stage(&cloud, &[]);
         turn_knobs(&mut cloud, &mut travels.into_iter());
-        let mut scene = scene(Size::new(640, 360), [layer([cloud])]);
+        cloud
+    };
+    // The ends of the ranges are where the error is largest.
+    let travel = prop_oneof![3 => 0.0..=1.0, 1 => Just(0.0), 1 => Just(1.0)];
+    let settings = prop::collection::vec(travel, 32).prop_map(turned).prop_filter("drawn small", |stage| {
+        3 * cloud.detail.as_ref().unwrap().size(size, &stage.values).pixels() < size.pixels()
+    });
+    let check = |(cloud, frame): (StageScene, u64)| {
+        let [planned, plain] = &mut *renderers.borrow_mut();
+        let mut scene = scene(size, [layer([cloud])]);
         seek(&mut scene, frame);
-        let small = draw(planned, &scene);
-        // Scaling up takes a second pass.
-        if planned.passes() == 2 {
-            *reduced += 1;
-            let worst = differences(&small, &draw(plain, &scene)).max().unwrap();
-            prop_assert!(worst <= 3, "{worst} levels with {:?}", scene.layers[0].chain[0].values);
-        }
+        let [small, full] = [draw(planned, &scene), draw(plain, &scene)];
+        assert_eq!(planned.passes(), 2, "scaling up takes a second pass");
+        let worst = common::largest_difference(&small, &full);
+        assert!(worst <= 3, "{worst} levels with {:?}", scene.layers[0].chain[0].values);
         Ok(())
     };
-    TestRunner::new(seeded(40)).run(&settings, check).unwrap();
-    assert!(state.borrow().2 >= 12, "too few of the settings were drawn small");
+    TestRunner::new(seeded(24)).run(&(settings, 0..100_000_u64).no_shrink(), check).unwrap();
 }
 
 #[test]

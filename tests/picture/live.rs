@@ -1,25 +1,14 @@
 //! Live, the renderer never waits for a compiler, and can shed load.
 
-use std::{
-    task::Poll,
-    time::{Duration, Instant},
-};
+use std::task::Poll;
 
 use virga::{param::Blend, render::LayerScene};
 
-use crate::{scenes::*, *};
-
-fn wait_until(mut is_done: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !is_done() {
-        assert!(start.elapsed() < Duration::from_secs(120), "it did not happen in time");
-        std::thread::sleep(Duration::from_millis(2));
-    }
-}
+use crate::{common::wait_until, scenes::*, *};
 
 pub fn prepare(renderer: &mut Renderer, scene: &Scene) {
     for stage in scene.layers.iter().flat_map(|layer| &layer.chain) {
-        wait_until(|| renderer.prepare(&stage.program) == Poll::Ready(Ok(())));
+        wait_until("a pipeline", || renderer.prepare(&stage.program) == Poll::Ready(Ok(())));
     }
 }
 
@@ -36,7 +25,7 @@ fn separate_passes_draw_the_same_picture_until_the_joined_one_is_built() {
     assert_eq!(renderer.prepare(&scene.layers[0].chain[0].program), Poll::Pending);
     prepare(&mut renderer, &scene);
     let mut passes = Vec::new();
-    wait_until(|| {
+    wait_until("the joined pass", || {
         // A change too small to see keeps the frame from being reused.
         scene.layers[0].opacity += 1e-7;
         scene.layers[1].chain[1].values[0] = (10.0 + 1e-5 * passes.len() as f64).into();
@@ -67,7 +56,7 @@ fn shedding_lowers_the_heaviest_stage_and_restoring_brings_it_back() {
         seek(&mut scene, frames.next().unwrap());
         color(&draw(renderer, &scene))
     };
-    wait_until(|| {
+    wait_until("a reading", || {
         assert_eq!(next(&mut renderer), [128, 64, 255, 255]);
         let heaviest = renderer.shed();
         renderer.restore();
@@ -104,4 +93,15 @@ fn the_flash_limiter_can_be_switched_on_and_off_between_frames() {
         assert!(if limited { changes <= 7 } else { changes == 19 }, "{changes} changes in a second");
         assert_eq!(renderer.is_limiting(), limited);
     }
+}
+
+#[test]
+fn a_new_layer_shows_nothing_until_its_filters_are_built() {
+    let mut renderer = renderer(LIVE);
+    let mut scene = scene(SIZE, [layer([flat([255; 4])])]);
+    prepare(&mut renderer, &scene);
+    scene.layers[0].chain.push(redden(-200.0));
+    assert_eq!(color(&draw(&mut renderer, &scene)), [0; 4]);
+    wait_until("the filter", || color(&draw(&mut renderer, &scene)) != [0; 4]);
+    assert_eq!(color(&draw(&mut renderer, &scene)), [55, 255, 255, 255]);
 }

@@ -1,7 +1,10 @@
 //! The renderer on a real device, driven by scenes that are built by hand.
 
+mod bench;
 mod blend;
 mod cloud;
+#[path = "../common/mod.rs"]
+mod common;
 mod failure;
 mod live;
 mod oracle;
@@ -13,7 +16,6 @@ mod wgsl;
 use std::sync::{Arc, LazyLock};
 
 use image::RgbaImage;
-use proptest::test_runner::{Config, RngSeed};
 use virga::{
     gpu::{Gpu, readback},
     param::{Size, Value},
@@ -21,7 +23,10 @@ use virga::{
     render::{Options, Renderer, Scene, StageScene},
 };
 
-use crate::scenes::{set, stage};
+use crate::{
+    common::seeded,
+    scenes::{set, stage},
+};
 
 const SIZE: Size = Size::new(64, 36);
 const PLANNED: Options = Options { plain: false, flash_limit: false, live: false };
@@ -31,6 +36,9 @@ const INPUT_IMAGE: &str = r#"{ "NAME": "inputImage", "TYPE": "image" }"#;
 
 /// On a device of its own, so that one test's resources are not counted in another's.
 fn renderer(options: Options) -> Renderer {
+    // NVIDIA's driver can be loaded only some thirty times in a process, so this keeps it loaded.
+    static FIRST: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
+    LazyLock::force(&FIRST);
     Renderer::new(Gpu::headless().unwrap(), options).unwrap()
 }
 
@@ -103,17 +111,6 @@ fn counter() -> StageScene {
         plugin("counter", r#""PASSES": [{ "TARGET": "past", "PERSISTENT": true }]"#, code)
     });
     stage(&COUNTER, &[])
-}
-
-/// The same few cases on every run.
-fn seeded(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        max_shrink_iters: 0,
-        ..Config::default()
-    }
 }
 
 /// Sets each knob of a stage to its next travel, from 0 to 1.

@@ -121,7 +121,7 @@ fn planned_shows_match_plain_ones_within_two_levels() {
         }
         Ok(())
     };
-    TestRunner::new(seeded(12)).run(&any::<u64>(), check).unwrap();
+    TestRunner::new(seeded(12)).run(&any::<u64>().no_shrink(), check).unwrap();
     let [ours, oracle] = passes.into_inner();
     assert!(ours < oracle, "planning saved nothing: {ours} passes against {oracle}");
 }

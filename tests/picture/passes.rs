@@ -75,6 +75,16 @@ fn a_transition_can_leave_another_and_lies_under_overlays_and_master() {
 }
 
 #[test]
+fn a_discarded_pixel_is_transparent_and_keeps_nothing_of_the_frame_before() {
+    let code = "fn pixel(uv: vec2f) -> vec4f { if u.FRAMEINDEX > 0 { discard; } return vec4f(1.0); }";
+    let (mut renderer, mut scene) =
+        (renderer(PLANNED), scene(SIZE, [layer([stage(&plugin("once", "", code), &[])])]));
+    assert_eq!(red(&mut renderer, &scene), 255);
+    seek(&mut scene, 1);
+    assert_eq!(color(&draw(&mut renderer, &scene)), [0; 4]);
+}
+
+#[test]
 fn the_sound_arrives_as_a_wave_and_a_spectrum() {
     let header = r#""INPUTS": [{ "NAME": "wave", "TYPE": "audio" }, { "NAME": "bins", "TYPE": "audioFFT", "MAX": 2 }]"#;
     let code = "fn pixel(uv: vec2f) -> vec4f {

@@ -66,13 +66,20 @@ impl Plan<'_> {
     /// The stages that can run, or `None` when the chain has to hold its picture instead.
     ///
     /// It holds when a stage fails and the last picture cannot be made without it. A filter that
-    /// has never worked is simply left out, which changes nothing on air.
+    /// has never worked is simply left out, which changes nothing on air. A new chain shows nothing
+    /// until all of its pipelines are built.
     fn working<'s>(&mut self, owner: Key, stages: &'s [StageScene]) -> Option<Vec<&'s StageScene>> {
-        let (working, failed): (Vec<_>, Vec<_>) = stages.iter().partition(|stage| self.can_run(stage));
+        let mut is_building = false;
+        let (working, failed): (Vec<_>, Vec<_>) = stages.iter().partition(|stage| {
+            let can_run = self.can_run(stage);
+            is_building |= can_run.is_pending();
+            can_run == Poll::Ready(true)
+        });
         let hold = self.hold(owner);
         let is_new = failed.iter().any(|stage| !hold.left_out.contains(&stage.key));
         let is_missed = || hold.stages.iter().any(|key| working.iter().all(|stage| stage.key != *key));
-        if is_new && hold.last.is_some() && is_missed() {
+        let waits = if hold.last.is_some() { is_missed() } else { is_building };
+        if is_new && waits {
             return None;
         }
         hold.left_out = failed.iter().map(|stage| stage.key).collect();
@@ -80,14 +87,14 @@ impl Plan<'_> {
     }
 
     /// Whether the stage has its pipelines and textures. A failure is named once.
-    pub(super) fn can_run(&mut self, stage: &StageScene) -> bool {
+    pub(super) fn can_run(&mut self, stage: &StageScene) -> Poll<bool> {
         let readiness = self.ready(stage);
         if let Poll::Ready(Err(cause)) = &readiness
             && self.kept.named.insert((stage.key, stage.program.version))
         {
             self.kept.notices.push(Notice::error(format!("{} cannot be drawn: {cause}", stage.id)));
         }
-        readiness == Poll::Ready(Ok(()))
+        readiness.map(|ready| ready.is_ok())
     }
 
     /// The stages that make a difference, and whether the first of them looks at what comes in.
@@ -120,7 +127,7 @@ impl Plan<'_> {
 
     fn held(&mut self, owner: Key) -> Formula {
         let (place, last) = (self.place(owner, Purpose::Held), self.hold(owner).last.take());
-        let last = last.unwrap_or_else(Formula::clear);
+        let Some(last) = last else { return Formula::clear() };
         let kept = self.kept.store.picture(place);
         let held =
             match kept.and_then(|kept| last.as_picture(kept.size()).filter(|read| read.id() == kept.id())) {

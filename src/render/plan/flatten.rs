@@ -11,7 +11,7 @@ use crate::{
         draws::Draw,
         formula::{Formula, Step},
         job::Job,
-        joined::{Fit, Joined, Operation},
+        joined::{Fit, Joined, Operation, rounded},
         store::{Deck, MASTER, Place, Purpose},
     },
 };
@@ -19,7 +19,10 @@ use crate::{
 /// With each filter's own pipeline, these can draw any formula step by step.
 pub fn standing_jobs() -> Vec<Job> {
     use Operation::{Blend, Brighten, Sample};
-    [vec![Sample], vec![Sample, Brighten], vec![Sample, Sample, Blend(None)]].map(Job::Joined).into()
+    [vec![Sample], vec![Sample, Brighten], vec![Sample, Sample, Blend(None)]]
+        .map(rounded)
+        .map(Job::Joined)
+        .into()
 }
 
 impl Plan<'_> {
@@ -41,8 +44,10 @@ impl Plan<'_> {
         let content = (!self.is_plain()).then_some(formula.content());
         let slot = self.kept.store.slot(place, size, Picture::FORMAT);
         let (is_drawn, target) = (slot.holds(content), slot.picture.clone());
+        let is_final = place.owner == MASTER && matches!(place.purpose, Purpose::Shown | Purpose::Held);
+        let fit = if is_final { Fit::Final } else { Fit::Tailored };
         // Previews are too small to be worth a shader of their own.
-        if !is_drawn && (self.deck == Deck::Preview || !self.pass(formula.steps(), &target, Fit::Tailored)) {
+        if !is_drawn && (self.deck == Deck::Preview || !self.pass(formula.steps(), &target, fit)) {
             self.step_by_step(formula.steps(), &target);
         }
         target
@@ -52,7 +57,7 @@ impl Plan<'_> {
     fn pass(&mut self, steps: &[Step], target: &Picture, fit: Fit) -> bool {
         let Joined { operations, block, textures } = Joined::new(steps, target.size(), fit, &self.kept.empty);
         let pipeline = match fit {
-            Fit::Tailored => self.kept.pipelines.want(Job::Joined(operations)),
+            Fit::Tailored | Fit::Final => self.kept.pipelines.want(Job::Joined(operations)),
             Fit::General => match self.kept.pipelines.need(Job::Joined(operations)) {
                 Poll::Ready(built) => built.ok(),
                 Poll::Pending => None,

@@ -1,6 +1,6 @@
 //! Stacks layers, and follows the pictures that they feed each other.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, task::Poll};
 
 use super::Plan;
 use crate::{
@@ -41,7 +41,7 @@ impl Plan<'_> {
         let end = self.stack(layers, |_| Formula::clear());
         match transition {
             // A transition that cannot run is a cut.
-            Some(transition) if self.can_run(&transition.stage) => {
+            Some(transition) if self.can_run(&transition.stage) == Poll::Ready(true) => {
                 let start = self.look(&transition.from, transition.earlier.as_deref());
                 self.stage(&transition.stage, None, start, &end)
             }

@@ -14,7 +14,7 @@ use crate::{
         draws::Draw,
         formula::{Formula, Step, fingerprint},
         job::{Formats, Job},
-        joined::Operation,
+        joined::{Operation, rounded},
         sound::sound_row,
         store::{Deck, Place, Purpose},
         uniforms::{self, Surroundings, aligned, placement},
@@ -47,7 +47,7 @@ struct Output {
 /// The pipelines that a program cannot run without.
 pub fn jobs(program: &Arc<Program>, formats: Formats) -> Vec<Job> {
     if is_joinable(program) {
-        return vec![Job::Joined(vec![Operation::Sample, Operation::Shade(Arc::clone(program))])];
+        return vec![Job::Joined(rounded([Operation::Sample, Operation::Shade(Arc::clone(program))]))];
     }
     let passes = program.passes.iter().map(|pass| format(target(program, pass), formats)).enumerate();
     let reduced = is_reducible(program).then_some((program.passes.len() - 1, formats.reduced));

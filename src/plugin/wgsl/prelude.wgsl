@@ -56,3 +56,34 @@ fn rotate(p: vec2f, angle: f32) -> vec2f {
 fn luma(rgb: vec3f) -> f32 {
     return dot(rgb, vec3f(0.2126, 0.7152, 0.0722));
 }
+
+fn sample_mirrored(image: texture_2d<f32>, uv: vec2f) -> vec4f {
+    return textureSampleLevel(image, virga_clamp, 1.0 - abs(1.0 - 2.0 * fract(0.5 * uv)), 0.0);
+}
+
+// Sixteen linear taps cover every pixel of an image up to eight times the pass's size.
+fn shrunk(image: texture_2d<f32>, uv: vec2f) -> vec4f {
+    var sum = vec4f(0.0);
+    for (var tap = 0; tap < 16; tap += 1) {
+        let offset = (vec2f(f32(tap % 4), f32(tap / 4)) - 1.5) / (4.0 * u.RENDERSIZE);
+        let color = textureSampleLevel(image, virga_clamp, uv + offset, 0.0);
+        sum += vec4f(color.rgb * color.a, color.a);
+    }
+    return sum / 16.0;
+}
+
+fn blurred(image: texture_2d<f32>, uv: vec2f, direction: vec2f, spread: f32) -> vec4f {
+    var sum = vec4f(0.0);
+    var total = 0.0;
+    for (var tap = -5.0; tap < 5.5; tap += 1.0) {
+        let weight = exp(-0.5 * tap * tap / max(spread * spread, 1e-4));
+        sum += weight * textureSampleLevel(image, virga_clamp, uv + tap * direction / u.RENDERSIZE, 0.0);
+        total += weight;
+    }
+    return sum / total;
+}
+
+fn faded(start: vec4f, end: vec4f, amount: f32) -> vec4f {
+    let alpha = mix(start.a, end.a, amount);
+    return vec4f(mix(start.rgb * start.a, end.rgb * end.a, amount) / max(alpha, 1e-4), alpha);
+}

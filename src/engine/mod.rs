@@ -18,7 +18,7 @@ use anyhow::{Result, anyhow};
 use crate::{
     gpu::{Gpu, Picture},
     media::Media,
-    notice::Notice,
+    notice::{self, Notice},
     param::Value,
     plugin::Program,
     render::{Options, Renderer},
@@ -111,6 +111,11 @@ impl Engine {
         layers
             .filter_map(|(deck, id, key)| Some((deck, id.clone(), self.renderer.layer_preview(key)?)))
             .collect()
+    }
+
+    /// Offline, the first failure ends the job.
+    pub fn fail_on_errors(&mut self) -> Result<()> {
+        notice::fail_on_errors(self.take_notices())
     }
 
     pub fn take_notices(&mut self) -> Vec<Notice> {

@@ -6,7 +6,6 @@ use super::{Engine, Input};
 use crate::{
     gpu::{Gpu, Picture},
     library::plugins::Plugins,
-    notice::fail_on_errors,
     render::Options,
     show::{Command, Deck, Show},
     sound::{Features, Track},
@@ -46,7 +45,7 @@ impl Offline {
         }
         let input = self.next_input()?;
         let canvas = self.engine.step(&input);
-        fail_on_errors(self.engine.take_notices())?;
+        self.engine.fail_on_errors()?;
         Ok(canvas)
     }
 

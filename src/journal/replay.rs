@@ -18,7 +18,7 @@ use crate::{
     engine::{Engine, Input, Performance},
     gpu::{Gpu, Picture},
     library::plugins::Plugins,
-    notice::{Notice, fail_on_errors},
+    notice::Notice,
     param::Size,
     plugin::{Program, Source},
     render::Options,
@@ -198,7 +198,7 @@ impl Replay {
             }
         }
         self.notices.extend(found.into_iter().filter(|notice| self.told.insert(notice.clone())));
-        fail_on_errors(self.engine.take_notices())
+        self.engine.fail_on_errors()
     }
 }
 

@@ -59,7 +59,7 @@ impl Taping {
             let has_sound = !matches!(shared.listener.status().input, InputState::Off);
             let tap = has_sound.then(|| shared.listener.tap());
             let target = target.with_settings(&settings.record);
-            let mut recorder = Recorder::start(&shared.gpu, target, canvas.size(), settings.fps, tap);
+            let recorder = Recorder::start(&shared.gpu, target, canvas.size(), settings.fps, tap);
             self.end.into_iter().for_each(|end| recorder.end_by(end));
             self.recorder = Some((recorder, required));
         }

@@ -1,6 +1,8 @@
 //! Turns sound into features, a hop at a time. It looks only backwards and reads no clock, so a
 //! file and a live input give the same results.
 
+mod accents;
+mod comb;
 mod gain;
 mod loudness;
 mod onset;

@@ -15,6 +15,11 @@ const REST_HOPS: usize = 9;
 const LOW_HZ: f32 = 150.0;
 const BODY_HZ: f32 = 1_000.0;
 const HIGH_HZ: f32 = 5_000.0;
+/// Below this amplitude after gain, a band's rise counts for less and less.
+const KNEE: f32 = 0.004;
+/// A rise must be this many times the mean of the moments before.
+const ABOVE_USUAL: f32 = 1.8;
+const USUAL_SECONDS: f32 = 0.15;
 
 /// How many onsets there have been. Counts, unlike flags, cannot be missed by a slow reader.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,7 +76,7 @@ impl OnsetDetector {
         for (amplitude, (bins, _)) in self.past[0].iter_mut().zip(&self.bands) {
             *amplitude = power[bins.clone()].iter().sum::<f32>().sqrt();
         }
-        let knee = 0.01 / gain;
+        let knee = KNEE / gain;
         let mut ratio = 0.0;
         let (mut accents, mut rise, mut level) = ([0.0; 4], [0.0; 4], [0.0; 4]);
         for (band, &(_, range)) in self.bands.iter().enumerate() {
@@ -81,10 +86,11 @@ impl OnsetDetector {
             if now > before {
                 ratio += ((now + knee) / (before + knee)).ln() * gate / BANDS as f32;
                 rise[range] += (now - before) * gain * gate;
-                accents[range] += ((now * gain).powf(0.5) - (before * gain).powf(0.5)) * gate;
+                accents[range] += ((now * gain).sqrt() - (before * gain).sqrt()) * gate;
             }
         }
-        self.overall.hear(ratio, 0.04, 0.0);
+        // Any new sound is an onset, however soft. A low or high one must be a hit among its kind.
+        self.overall.hear(ratio, 0.035, 0.0);
         self.low.hear(rise[0], 0.06 + 0.25 * level[0], 0.3);
         self.high.hear(rise[3], 0.02 + 0.15 * level[3], 0.15);
         accents
@@ -94,14 +100,14 @@ impl OnsetDetector {
 impl Trigger {
     /// Fires on a rise that clears what is usual by `margin`, and reaches a `share` of recent peaks.
     fn hear(&mut self, rise: f32, margin: f32, share: f32) {
-        let threshold = (1.5 * self.usual + margin).max(share * self.peak);
+        let threshold = (ABOVE_USUAL * self.usual + margin).max(share * self.peak);
         self.rest = self.rest.saturating_sub(1);
         if rise > threshold && rise > self.last && self.rest == 0 {
             self.count += 1;
             self.rest = REST_HOPS;
         }
         self.last = rise;
-        self.usual += (rise + TINY - self.usual) * step(0.1);
+        self.usual += (rise + TINY - self.usual) * step(USUAL_SECONDS);
         self.peak = (rise + TINY).max(self.peak * (1.0 - step(2.0)));
     }
 }

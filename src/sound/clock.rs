@@ -211,7 +211,7 @@ impl BeatClock {
             let beats = (0..taps.len()).map(|back| middle - back as f64);
             let spread: f64 = beats.clone().map(|beat| beat * beat).sum();
             let period = beats.zip(taps).map(|(beat, tap)| beat * (tap - time)).sum::<f64>() / spread;
-            let grid = Grid { time, beat: -middle, bpm: 60.0 / period };
+            let grid = Grid { time, beat: -middle, bpm: (60.0 / period).min(*BPM_RANGE.end()) };
             self.hand_to(TempoSource::Tapped, grid.nearest(self.beat_at(now), now, 1.0), now);
         }
     }
@@ -250,6 +250,9 @@ impl BeatClock {
     }
 
     fn aim(&mut self, guide: Grid, now: f64) {
+        if !BPM_RANGE.contains(&(guide.bpm * self.multiple)) {
+            self.multiple = 1.0;
+        }
         let beat = self.beat_at(now);
         let grid = guide.scaled(self.multiple).shifted(self.offset).nearest(beat, now, BEATS_PER_BAR);
         let lag = grid.beat_at(now) - beat;

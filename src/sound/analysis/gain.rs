@@ -7,6 +7,9 @@ use super::{HOP_SECONDS, step};
 
 /// Below the first of these levels, in dBFS, a feed is only hiss. Above the second it counts fully.
 const GATE_DB: [f32; 2] = [-59.0, -54.0];
+/// The gate stays open for about a second after a note, however loud: presence stops at -45 dBFS.
+const FULL_PRESENCE: f32 = 3e-5;
+const GATE_SECONDS: f32 = 0.4;
 const QUIETEST_REFERENCE_DB: f32 = -52.0;
 /// The reference at a gain of 0 dB: the loud part of a mastered track.
 const NOMINAL_DB: f32 = -10.0;
@@ -65,7 +68,7 @@ impl GainControl {
     }
 
     pub fn follow(&mut self, powers: Ranges) {
-        self.presence = powers[0].max(self.presence * (1.0 - step(0.1)));
+        self.presence = powers[0].min(FULL_PRESENCE).max(self.presence * (1.0 - step(GATE_SECONDS)));
         let sounding = self.gate() > 0.0;
         for (reference, power) in self.references.iter_mut().zip(powers) {
             reference.follow(power, sounding);

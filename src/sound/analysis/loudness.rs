@@ -13,7 +13,7 @@ pub type Ranges = [f32; 4];
 
 pub struct Loudness {
     /// Takes out a direct offset, which is not sound.
-    rumble: Crossover,
+    rumble: Filter,
     bass: Crossover,
     high: Crossover,
     envelopes: Ranges,
@@ -22,7 +22,7 @@ pub struct Loudness {
 impl Loudness {
     pub fn new() -> Self {
         let [bass, high] = CROSSOVER_HZ.map(Crossover::new);
-        Self { rumble: Crossover::new(12.0), bass, high, envelopes: [0.0; 4] }
+        Self { rumble: Filter::new(12.0), bass, high, envelopes: [0.0; 4] }
     }
 
     /// Centres the hop on zero, and returns the mean square of each range.
@@ -50,14 +50,28 @@ impl Loudness {
     }
 }
 
+/// A fourth-order Linkwitz-Riley crossover, steep enough to keep a kick out of the mids.
+struct Crossover([Filter; 3]);
+
+impl Crossover {
+    fn new(hz: f32) -> Self {
+        Self([hz; 3].map(Filter::new))
+    }
+
+    fn split(&mut self, sample: f32) -> (f32, f32) {
+        let (low, high) = self.0[0].split(sample);
+        (self.0[1].split(low).0, self.0[2].split(high).1)
+    }
+}
+
 /// A second-order Butterworth state-variable filter.
-struct Crossover {
+struct Filter {
     tuning: f32,
     scale: f32,
     state: [f32; 2],
 }
 
-impl Crossover {
+impl Filter {
     const DAMPING: f32 = 2.0 * FRAC_1_SQRT_2;
 
     fn new(hz: f32) -> Self {

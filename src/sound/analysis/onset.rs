@@ -18,7 +18,7 @@ const HIGH_HZ: f32 = 5_000.0;
 /// Below this amplitude after gain, a band's rise counts for less and less.
 const KNEE: f32 = 0.004;
 /// A rise must be this many times the mean of the moments before.
-const ABOVE_USUAL: f32 = 1.8;
+const ABOVE_USUAL: f32 = 2.3;
 const USUAL_SECONDS: f32 = 0.15;
 
 /// How many onsets there have been. Counts, unlike flags, cannot be missed by a slow reader.

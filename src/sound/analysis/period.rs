@@ -15,9 +15,8 @@ const USUAL_OCTAVES: f32 = 0.9;
 /// How much each range says about the tempo.
 const WEIGHTS: Accents = [2.0, 1.0, 1.0, 0.7];
 const ACROSS_RANGES: f32 = 0.3;
-const MEMORY_SECONDS: f32 = 10.0;
+const MEMORY_SECONDS: f32 = 20.0;
 const LATELY_SECONDS: f32 = 2.0;
-const LOYALTY: f32 = 1.15;
 const FIT_POWER: f32 = 0.45;
 /// Likeness that has faded to this supports nothing.
 const SILENCE: f32 = 0.01;
@@ -70,9 +69,9 @@ impl PeriodFinder {
         }
     }
 
-    /// The likeliest period. The `current` one is favoured, so that the tempo does not flit about.
+    /// The likeliest period. The `current` one is favoured by `loyalty`, so that the tempo does not flit about.
     /// `beat_fit` says how well beats of a period can be laid on the accents.
-    pub fn best(&mut self, current: Option<f32>, beat_fit: impl Fn(f32) -> f32) -> Period {
+    pub fn best(&mut self, current: Option<f32>, loyalty: f32, beat_fit: impl Fn(f32) -> f32) -> Period {
         if current.is_some_and(|steps| self.has_changed_from(steps)) {
             for (likeness, lately) in self.likeness.iter_mut().zip(self.lately) {
                 *likeness += (lately - *likeness) * 0.15;
@@ -81,7 +80,7 @@ impl PeriodFinder {
         let scored = self.candidates.iter().map(|&(steps, readiness)| {
             let support = support(&self.likeness, steps);
             let kept = current.is_some_and(|current| (steps / current - 1.0).abs() < 0.02);
-            (support * readiness * if kept { LOYALTY } else { 1.0 }, Period { steps, support })
+            (support * readiness * if kept { loyalty } else { 1.0 }, Period { steps, support })
         });
         let scored: Vec<_> = scored.collect();
         let top = scored.iter().fold(0.0, |top, (score, _)| score.max(top));
@@ -111,5 +110,7 @@ fn support(likeness: &Likeness, steps: f32) -> f32 {
     // A beat divides in two or three. But if its halves are just alike, they are the beats.
     let divides = half.max(0.5 * (at(1.0 / 3.0) + at(2.0 / 3.0)));
     let too_slow = (half - 0.75 * one.max(two).max(0.0)).max(0.0);
-    (repeats + 0.3 * divides - 5.0 * too_slow) / (4.0 * likeness[0] + SILENCE)
+    // And if every other beat is empty, the tempo is half of this.
+    let too_fast = (0.1 * two.max(0.0) - one).max(0.0);
+    (repeats + 0.3 * divides - 5.0 * too_slow - 6.0 * too_fast) / (4.0 * likeness[0] + SILENCE)
 }

@@ -22,10 +22,13 @@ const STANDARD_SECONDS: f32 = 60.0;
 /// Shares of the standard: what a grid needs to be followed, and a rival in tempo or in phase to replace it.
 const TO_FOLLOW: f32 = 0.3;
 const TO_CHANGE_TEMPO: f32 = 0.4;
-const TO_CHANGE_PHASE: f32 = 0.9;
+const TO_CHANGE_PHASE: f32 = 0.75;
 /// A grid that has been followed this long has its full advantage over a rival phase.
 const SETTLED_SECONDS: f32 = 8.0;
 const ADVANTAGE: f32 = 0.4;
+/// How much a tempo is favoured when it is new, and how much more once it has held for a long time.
+const LOYALTY: [f32; 2] = [1.1, 0.3];
+const LONG_HELD_SECONDS: f32 = 40.0;
 /// How long a rival must lead: when the grid has stopped fitting, and when it still fits too.
 const PATIENCE_SECONDS: [f32; 2] = [0.8, 3.0];
 /// For this long after the first sound, bars are counted from it: music tends to begin with a bar.
@@ -72,8 +75,9 @@ impl Tracker {
         let now = (self.accents.steps() * HOPS_PER_STEP) as f64 * seconds(HOP) - ACCENT_DELAY_SECONDS;
         let stress = self.accents.stress();
         let current = self.grid.map(|grid| Comb::of(grid, now));
+        let loyalty = LOYALTY[0] + LOYALTY[1] * (self.followed / LONG_HELD_SECONDS).min(1.0);
         let beat_fit = |period| Comb::search(stress, period, CHOOSING).fit(stress, CHOOSING);
-        let period = self.periods.best(current.map(|comb| comb.period), beat_fit);
+        let period = self.periods.best(current.map(|comb| comb.period), loyalty, beat_fit);
         self.standard *= 1.0 - ESTIMATE_SECONDS / STANDARD_SECONDS;
         let heard = self.accents.age() / STEPS_PER_SECOND;
         if heard < CHECKING || period.support < SUPPORT / heard.min(20.0).sqrt() {
@@ -96,6 +100,7 @@ impl Tracker {
         let stress = self.accents.stress();
         let near = current.refined(stress, FOLLOWING);
         let (fit, rival_fit) = (near.fit(stress, CHECKING), rival.fit(stress, CHECKING));
+        let still_fits = fit > TO_FOLLOW * rival_fit;
         let settled = (self.followed / SETTLED_SECONDS).min(1.0);
         let leads = if (rival.period / near.period - 1.0).abs() < 0.03 {
             let beats_apart = (((rival.back - near.back) / near.period + 0.5).rem_euclid(1.0) - 0.5).abs();
@@ -108,7 +113,7 @@ impl Tracker {
             rival_fit > TO_CHANGE_TEMPO * self.standard
         };
         self.doubted = if leads { self.doubted + ESTIMATE_SECONDS } else { 0.0 };
-        self.doubted > settled * PATIENCE_SECONDS[usize::from(fit > TO_FOLLOW * rival_fit)]
+        self.doubted > settled * PATIENCE_SECONDS[usize::from(still_fits)]
     }
 
     /// Keeps the comb in step with the music, unless too little of the beat is left.
@@ -123,6 +128,6 @@ impl Tracker {
         self.followed += ESTIMATE_SECONDS;
         // The longer a grid has held, the less one estimate moves it.
         let trust = ESTIMATE_SECONDS / self.followed;
-        Some(current.towards(near, trust.max(0.07), trust.max(0.3)))
+        Some(current.towards(near, trust.max(0.05), trust.max(0.3)))
     }
 }

@@ -5,6 +5,8 @@
 
 #[path = "sound/accuracy.rs"]
 mod accuracy;
+#[path = "../tests/common/mod.rs"]
+mod common;
 #[cfg(target_os = "linux")]
 #[path = "sound/live.rs"]
 mod live;

@@ -4,6 +4,7 @@
 mod analysis;
 #[path = "sound/clock.rs"]
 mod clock;
+mod common;
 #[path = "sound/files.rs"]
 mod files;
 #[cfg(target_os = "linux")]

@@ -48,7 +48,9 @@ pub fn run() {
     write_wav(&path, &clicks.samples);
     let _server = server::start(&folder);
     let listener = Listener::start(Settings::default(), None);
-    server::wait_for("the input", || matches!(listener.status().input, InputState::Listening { .. }));
+    crate::common::wait_until("the input", || {
+        matches!(listener.status().input, InputState::Listening { .. })
+    });
     let tap = listener.tap();
     let threads = ["sound analysis", "sound feed", CALLBACK];
     let (start, before) = (Instant::now(), threads.map(processor_seconds));

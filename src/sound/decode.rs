@@ -197,7 +197,7 @@ impl Packets {
     }
 
     fn damaged(&self, error: Error) -> anyhow::Error {
-        anyhow!("it is damaged at {:.1} s ({error}). Copy or export it again", self.seconds)
+        anyhow!("it is truncated or damaged at {:.1} s ({error}). Copy or export it again", self.seconds)
     }
 }
 

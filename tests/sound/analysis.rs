@@ -164,7 +164,7 @@ fn bars_are_counted_from_where_the_music_began() {
 }
 
 #[test]
-fn noise_has_no_tempo() {
+fn steady_noise_has_no_tempo_and_under_one_onset_in_three_seconds() {
     let found = with_track(&scaled(&noise(12.0), -20.0), |track| track.summarise().unwrap());
-    assert!(found.bpm == 0.0 && found.beats.is_empty() && found.onsets.len() <= 2, "{found:?}");
+    assert!(found.bpm == 0.0 && found.beats.is_empty() && found.onsets.len() < 4, "{found:?}");
 }

@@ -1,7 +1,6 @@
 //! The beat clock under the performer's hands and under an outside clock.
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use virga::sound::{BPM_RANGE, BeatClock, Tempo, TempoSource};
 
 /// How far the clock is, at `time`, from a multiple of `unit` beats.
@@ -66,7 +65,7 @@ fn command() -> impl Strategy<Value = Tempo<f64>> {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::common::seeded(256))]
 
     #[test]
     fn no_command_makes_the_clock_jump_or_run_backwards(steps in prop::collection::vec((command(), 0.001..1.5), 40)) {

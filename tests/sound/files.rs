@@ -5,6 +5,7 @@ use std::process::Command;
 
 use virga::sound::Track;
 
+use crate::common::Home;
 use crate::music::{Music, f_measure, frames, noise, write_wav};
 
 const FORMATS: [(&str, &str); 9] = [
@@ -105,9 +106,8 @@ fn analyze_prints_tempo_beats_and_onsets_as_json() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let clicks = Music::clicks(20, 0.4);
     write_wav(file.path(), &clicks.samples[..frames(8.2)]);
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_virga")).args(["analyze", "--json"]).arg(file.path()).output();
-    let json: serde_json::Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
+    let printed = Home::new().run(&["analyze", "--json", file.path().to_str().unwrap()]);
+    let json: serde_json::Value = serde_json::from_str(&printed).unwrap();
     let times = |key: &str| serde_json::from_value::<Vec<f64>>(json[key].clone()).unwrap();
     assert!((json["bpm"].as_f64().unwrap() - 150.0).abs() < 0.3, "{json}");
     assert_eq!(f_measure(&clicks.beats, &times("beats"), 0.02, 5.0), 1.0, "{json}");

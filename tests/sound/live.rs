@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 use virga::notice::Level;
 use virga::sound::{Gain, InputState, Listener, RATE, Settings, Tempo, TempoSource};
 
+use crate::common::wait_until;
 use crate::music::{Music, sound, write_wav};
-use crate::server::{self, wait_for};
+use crate::server;
 
 /// Runs the calling test in a process of its own, which must leave stderr empty.
 fn alone(test: impl FnOnce(&Path)) {
@@ -45,17 +46,17 @@ fn an_input_that_is_missing_or_lost_is_named_once_and_comes_back_by_itself() {
         let listener = Listener::start(Settings::default(), None);
         let tap = listener.tap();
         for _ in 0..2 {
-            wait_for("the loss", || matches!(listener.status().input, InputState::Missing { .. }));
-            wait_for("stillness", || level(&listener) == 0);
+            wait_until("the loss", || matches!(listener.status().input, InputState::Missing { .. }));
+            wait_until("stillness", || level(&listener) == 0);
             let beat = listener.features(Instant::now()).beat;
-            wait_for("the clock to run on", || listener.features(Instant::now()).beat > beat + 2.0);
+            wait_until("the clock to run on", || listener.features(Instant::now()).beat > beat + 2.0);
             assert_eq!(levels_of_notices(&listener), [Level::Warning]);
             tap.try_iter().for_each(drop);
 
             let returned = Instant::now();
             let _server = server::start(folder);
             let _player = server::play(&tone);
-            wait_for("the tone", || level(&listener) > 100);
+            wait_until("the tone", || level(&listener) > 100);
             assert_eq!(levels_of_notices(&listener), [Level::Info]);
             let block = tap.try_iter().last().unwrap();
             assert!(block.heard + Duration::from_millis(500) > returned && !block.frames.is_empty());
@@ -73,7 +74,7 @@ fn device_channels_and_gain_change_while_it_runs() {
             change(&mut settings);
             listener.set_settings(settings.clone());
         };
-        wait_for("the refusal", || matches!(listener.status().input, InputState::Missing { .. }));
+        wait_until("the refusal", || matches!(listener.status().input, InputState::Missing { .. }));
         let devices = listener.status().devices;
         let desk =
             devices.iter().find(|device| device.name == "Mixing desk" && device.channels >= 2).unwrap();
@@ -88,23 +89,23 @@ fn device_channels_and_gain_change_while_it_runs() {
             .args(["-af", "pan=stereo|c0=c0"]);
         assert!(ffmpeg.arg(&left).status().unwrap().success());
         let player = server::play(&left);
-        wait_for("the tone", || level(&listener) > 100 && (listener.status().peak_db + 20.0).abs() < 0.5);
+        wait_until("the tone", || level(&listener) > 100 && (listener.status().peak_db + 20.0).abs() < 0.5);
         change(&|settings| settings.channels = [2, 2]);
-        wait_for("the silent channel", || listener.status().peak_db < -40.0 && level(&listener) == 0);
+        wait_until("the silent channel", || listener.status().peak_db < -40.0 && level(&listener) == 0);
 
         // At 0 dB the level is full at -6 dBFS, so 11 dB brings this tone to half.
         change(&|settings| (settings.channels, settings.gain) = ([1, 1], Gain::Manual(11.0)));
-        wait_for("half level", || level(&listener).abs_diff(128) < 5 && listener.status().gain_db == 11.0);
+        wait_until("half level", || level(&listener).abs_diff(128) < 5 && listener.status().gain_db == 11.0);
         change(&|settings| settings.gain = Gain::Held);
         assert!(!listener.status().clipping);
         drop(player);
         let _player = server::play(&tone(folder, 1.0));
-        wait_for("clipping", || listener.status().clipping && level(&listener) == 255);
+        wait_until("clipping", || listener.status().clipping && level(&listener) == 255);
         assert_eq!(listener.status().gain_db, 11.0);
         change(&|settings| settings.gain = Gain::Automatic);
-        wait_for("automatic gain", || listener.status().gain_db < -5.0 && level(&listener) < 200);
+        wait_until("automatic gain", || listener.status().gain_db < -5.0 && level(&listener) < 200);
         change(&|settings| settings.enabled = false);
-        wait_for("silence", || listener.status().input == InputState::Off && level(&listener) == 0);
+        wait_until("silence", || listener.status().input == InputState::Off && level(&listener) == 0);
     });
 }
 
@@ -114,13 +115,15 @@ fn a_file_plays_out_loud_and_plays_on_when_the_output_is_lost() {
         let server = server::start(folder);
         let room = Listener::start(Settings::default(), None);
         let player = Listener::start(Settings::default(), Some(tone(folder, 0.2)));
-        wait_for("the tone in the room", || level(&room) > 100 && level(&player) > 100);
+        wait_until("the tone in the room", || level(&room) > 100 && level(&player) > 100);
         assert!(matches!(player.status().input, InputState::Playing { aloud: true, .. }));
         drop(server);
-        wait_for("silent play", || matches!(player.status().input, InputState::Playing { aloud: false, .. }));
-        wait_for("the room to be still", || level(&room) == 0 && level(&player) > 100);
+        wait_until("silent play", || {
+            matches!(player.status().input, InputState::Playing { aloud: false, .. })
+        });
+        wait_until("the room to be still", || level(&room) == 0 && level(&player) > 100);
         let _server = server::start(folder);
-        wait_for("the tone again", || level(&room) > 100);
+        wait_until("the tone again", || level(&room) > 100);
     });
 }
 
@@ -132,7 +135,7 @@ fn with_no_output_a_file_keeps_time_for_every_tap_and_no_onset_is_lost() {
         let listener = Listener::start(Settings::default(), Some(path));
         let taps = [listener.tap(), listener.tap()];
         listener.steer(Tempo::Set(90.0));
-        wait_for("the end", || {
+        wait_until("the end", || {
             listener.status().input == InputState::Off && listener.status().peak_db < -30.0
         });
         let features = listener.features(Instant::now());
@@ -158,7 +161,7 @@ fn the_latency_offset_moves_the_stamps_of_a_tap() {
         let block = tap.recv_timeout(Duration::from_secs(40)).unwrap();
         assert!(block.heard.elapsed() >= Duration::from_millis(500));
         listener.set_settings(Settings { latency_ms: -500.0, ..Settings::default() });
-        wait_for("stamps ahead of time", || {
+        wait_until("stamps ahead of time", || {
             tap.try_iter().last().is_some_and(|block| block.heard > Instant::now())
         });
     });

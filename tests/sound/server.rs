@@ -1,8 +1,9 @@
 //! A private PulseAudio server whose null sink is ALSA's default input and output.
 
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
-use std::time::{Duration, Instant};
+use std::process::{Command, Output, Stdio};
+
+use crate::common::{Running, wait_until};
 
 const FOLDER: &str = "VIRGA_TEST_SOUND_FOLDER";
 const ALSA: &str = r#"
@@ -26,16 +27,6 @@ pub fn in_own_process(arguments: &[&str]) -> Result<PathBuf, Output> {
     Err(again.args(arguments).output().unwrap())
 }
 
-/// A child that is killed when dropped.
-pub struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
 fn run(command: &mut Command) -> Running {
     Running(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("PulseAudio is installed"))
 }
@@ -45,18 +36,10 @@ pub fn start(folder: &Path) -> Running {
     let server = run(Command::new("pulseaudio")
         .args(["-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no", "--disable-shm"])
         .args(["-L", "module-null-sink sink_name=room rate=48000 norewinds=1", "-L", &socket]));
-    wait_for("the server", || Command::new("pactl").arg("info").output().unwrap().status.success());
+    wait_until("the server", || Command::new("pactl").arg("info").output().unwrap().status.success());
     server
 }
 
 pub fn play(file: &Path) -> Running {
     run(Command::new("paplay").args(["--device=room", "--latency-msec=200"]).arg(file))
-}
-
-pub fn wait_for(what: &str, mut done: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(40);
-    while !done() {
-        assert!(Instant::now() < deadline, "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(5));
-    }
 }

@@ -56,7 +56,7 @@ impl AccentHistory {
         let memory = (self.age + STEPS_PER_SECOND).min(POWER_SECONDS * STEPS_PER_SECOND);
         let mut swing = [0.0; 4];
         for range in 0..4 {
-            let accent = (newest[range] + middle[range] + oldest[range]) / 3.0;
+            let accent = 0.3 * (newest[range] + oldest[range]) + 0.4 * middle[range];
             self.mean[range] += (accent + TINY - self.mean[range]) / (MEAN_SECONDS * STEPS_PER_SECOND);
             swing[range] = accent - self.mean[range];
             self.power[range] += (swing[range].powi(2) + TINY - self.power[range]) / memory;

@@ -3,8 +3,8 @@
 use super::super::grid::Grid;
 use super::accents::STEPS_PER_SECOND;
 
-/// The first move, in steps, of a search near a comb. Each after it is about half as long.
-const FIRST_STRIDE: f32 = 2.0;
+/// The first move, in steps, of a search near a comb. Each after it is a little shorter.
+const FIRST_STRIDE: f32 = 1.2;
 const SWING: f32 = 0.3;
 
 /// Teeth `period` steps apart over a history that runs newest first. The first is `back` steps ago.
@@ -47,14 +47,16 @@ impl Comb {
     /// The best comb near this one.
     pub fn refined(mut self, stress: &[f32], memory: f32) -> Self {
         let mut stride = FIRST_STRIDE;
-        for _ in 0..5 {
+        // All are given the same fade, or the slower of two that fit alike would always win.
+        let fade = self.fade(memory);
+        for _ in 0..12 {
             // The period turns about the middle of the memory, which keeps the two moves apart.
             let teeth = memory * STEPS_PER_SECOND / self.period;
             let moves = [(0.0, 0.0), (stride, 0.0), (-stride, 0.0), (-stride, stride), (stride, -stride)];
             let combs = moves
                 .map(|(back, period)| Self { period: self.period + period / teeth, back: self.back + back });
-            self = Self::best(combs.into_iter().rev(), |comb| comb.fit(stress, memory)).unwrap_or(self);
-            stride *= 0.55;
+            self = Self::best(combs.into_iter().rev(), |comb| comb.faded_fit(stress, fade)).unwrap_or(self);
+            stride *= 0.78;
         }
         self
     }
@@ -72,9 +74,17 @@ impl Comb {
 
     /// The mean stress under the teeth, which fades over `memory` seconds.
     pub fn fit(self, stress: &[f32], memory: f32) -> f32 {
-        let fade = (-self.period / (memory * STEPS_PER_SECOND)).exp();
+        self.faded_fit(stress, self.fade(memory))
+    }
+
+    /// How much each tooth counts beside the one before it.
+    fn fade(self, memory: f32) -> f32 {
+        (-self.period / (memory * STEPS_PER_SECOND)).exp()
+    }
+
+    fn faded_fit(self, stress: &[f32], fade: f32) -> f32 {
         let mut place = self.back.rem_euclid(self.period);
-        let (mut weight, mut sum) = ((-place / (memory * STEPS_PER_SECOND)).exp(), 0.0);
+        let (mut weight, mut sum) = (1.0, 0.0);
         while let Some(&[newer, older]) = stress.get(place as usize..place as usize + 2) {
             sum += weight * (newer + (older - newer) * (place - (place as usize) as f32));
             weight *= fade;

@@ -56,6 +56,10 @@ impl Default for Reading {
 }
 
 impl Reading {
+    pub fn silenced(self) -> Self {
+        Self { onsets: self.onsets, ..Self::default() }
+    }
+
     /// The features for an engine that has been `told` of some onsets already.
     pub fn features(&self, told: Onsets, beat: f64, bpm: f64) -> Features {
         Features {

@@ -127,7 +127,7 @@ impl Tracker {
         self.standard += (fit - self.standard).max(0.0) * 0.1;
         self.followed += ESTIMATE_SECONDS;
         // The longer a grid has held, the less one estimate moves it.
-        let trust = ESTIMATE_SECONDS / self.followed;
+        let trust = (2.0 * ESTIMATE_SECONDS / self.followed).min(1.0);
         Some(current.towards(near, trust.max(0.05), trust.max(0.3)))
     }
 }

@@ -15,18 +15,23 @@ use super::{InputState, Shared};
 use crate::notice::Notice;
 
 const RETRY: Duration = Duration::from_millis(500);
+/// So many overruns in so long make the input open again with twice the period, up to the longest.
+const OVERRUNS: (u32, Duration) = (3, Duration::from_secs(5));
+const LONGEST_PERIOD: u32 = 2048;
 
 pub fn run(shared: &Arc<Shared>) {
     // The input is busy once it is open, and then it could not be asked about its channels.
     shared.devices.store(Arc::new(super::input_devices().into()));
+    let mut period = HOP as u32;
     while !shared.is_closed() {
         let settings = shared.settings.load_full();
         if !settings.enabled {
             shared.show(InputState::Off);
-        } else if let Err(error) = listen(shared, &settings) {
+        } else if let Err(error) = listen(shared, &settings, &mut period) {
             report(shared, &settings, &error);
         } else {
             shared.show(InputState::Opening);
+            continue;
         }
         let since = Instant::now();
         while since.elapsed() < RETRY && still_wanted(shared, &settings) {
@@ -52,20 +57,31 @@ fn report(shared: &Shared, settings: &Settings, error: &anyhow::Error) {
     shared.show(InputState::Missing { reason });
 }
 
-/// Returns when the settings ask for something else, or with why the input failed.
-fn listen(shared: &Arc<Shared>, settings: &Settings) -> Result<()> {
+/// Returns when the input should be opened differently, or with why the input failed.
+fn listen(shared: &Arc<Shared>, settings: &Settings, period: &mut u32) -> Result<()> {
     let device = find_input(settings.device.as_deref())?;
     let wanted = settings.channels[0].max(settings.channels[1]);
-    let (config, format) = choose_config(device.supported_input_configs()?, wanted.max(2), HOP as u32)?;
+    let (config, format) = choose_config(device.supported_input_configs()?, wanted.max(2), *period)?;
     let sides = settings.channels.map(|channel| usize::from(channel.clamp(1, config.channels.max(1)) - 1));
     let (inlet, mut outlet) = feed(config.sample_rate)?;
     let health = Health::default();
     let stream = with_format!(format, open(&device, config, sides, inlet, &health))?;
     stream.play()?;
     let mut name = Some(name_of(&device));
+    let mut counted = Instant::now();
     while still_wanted(shared, settings) {
-        let sounding = outlet.forward(shared, shared.settings.load().latency())? > 0;
+        let sounding = outlet.forward(shared)? > 0;
         health.check()?;
+        if counted.elapsed() > OVERRUNS.1 {
+            counted = Instant::now();
+            if health.take_overruns() >= OVERRUNS.0 && *period < LONGEST_PERIOD {
+                *period *= 2;
+                shared.tell(Notice::info(format!(
+                    "sound input was breaking up; its buffer is now {period} frames"
+                )));
+                break;
+            }
+        }
         if let Some(name) = name.take_if(|_| sounding) {
             if matches!(**shared.input.load(), InputState::Missing { .. }) {
                 shared.tell(Notice::info(format!("sound input is back: {name}")));

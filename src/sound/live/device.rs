@@ -1,7 +1,7 @@
 //! Finding sound devices and choosing how to open them.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use anyhow::{Context, Result, ensure};
 use cpal::traits::{DeviceTrait, HostTrait};
@@ -115,23 +115,30 @@ pub fn choose_config(
     Ok((StreamConfig { channels: range.channels(), sample_rate, buffer_size }, range.sample_format()))
 }
 
-/// Whether a stream has reported an error that it will not get over.
-#[derive(Default)]
-pub struct Health(Arc<AtomicBool>);
+/// The errors that a stream has reported.
+#[derive(Clone, Default)]
+pub struct Health {
+    failed: Arc<AtomicBool>,
+    overruns: Arc<AtomicU32>,
+}
 
 impl Health {
     pub fn error_callback(&self) -> impl FnMut(cpal::Error) + Send + 'static {
-        let failed = Arc::clone(&self.0);
-        move |error| {
-            if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied)
-            {
-                failed.store(true, Ordering::Relaxed);
-            }
+        let health = self.clone();
+        move |error| match error.kind() {
+            ErrorKind::Xrun => _ = health.overruns.fetch_add(1, Ordering::Relaxed),
+            ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied => {}
+            _ => health.failed.store(true, Ordering::Relaxed),
         }
     }
 
     pub fn check(&self) -> Result<()> {
-        ensure!(!self.0.load(Ordering::Relaxed), "it was disconnected");
+        ensure!(!self.failed.load(Ordering::Relaxed), "it was disconnected");
         Ok(())
+    }
+
+    /// How often the callback has come too late since this was last asked.
+    pub fn take_overruns(&self) -> u32 {
+        self.overruns.swap(0, Ordering::Relaxed)
     }
 }

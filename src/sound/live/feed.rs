@@ -8,8 +8,8 @@ use rtrb::{Consumer, Producer, RingBuffer};
 
 use super::super::resample::Resampler;
 use super::super::{Frame, RATE, seconds};
+use super::Shared;
 use super::hearing::Message;
-use super::{Block, Shared};
 
 const CHUNK_FRAMES: usize = 256;
 const CHUNKS: usize = 512;
@@ -17,8 +17,12 @@ const CHUNKS: usize = 512;
 const STALL: Duration = Duration::from_millis(1500);
 /// Over this long, stamps settle on the computer's clock. A card 200 ppm off leaves them 0.1 ms out.
 const SETTLE_SECONDS: f64 = 0.5;
-/// A stamp further than this from where the last block ended is a dropout, not jitter.
-const LEAP_SECONDS: f64 = 0.03;
+/// Stamps that stay this far from where the last block ended show a dropout, not jitter.
+const LEAP_SECONDS: f64 = 0.015;
+/// How long they must stay so. After a stall, a burst of callbacks is late only for a moment.
+const DOUBT_SECONDS: f64 = 0.03;
+/// Beyond this there is no doubt.
+const PLAIN_LEAP_SECONDS: f64 = 0.25;
 
 struct Chunk {
     /// When the first frame was at the device's socket.
@@ -80,9 +84,8 @@ impl Inlet {
 }
 
 impl Outlet {
-    /// Waits briefly for the callback, and sends on what it gave, as heard `latency` seconds before
-    /// it was at the socket. Returns how many frames that was.
-    pub fn forward(&mut self, shared: &Shared, latency: f64) -> Result<usize> {
+    /// Waits briefly for the callback and sends on what it gave. Returns how many frames that was.
+    pub fn forward(&mut self, shared: &Shared) -> Result<usize> {
         std::thread::park_timeout(Duration::from_millis(20));
         let mut taken = 0;
         while let Ok(chunk) = self.chunks.pop() {
@@ -92,10 +95,7 @@ impl Outlet {
             self.resampler.push(&chunk.frames[..chunk.length], &mut frames)?;
             self.inside += length - seconds(frames.len());
             if !frames.is_empty() {
-                shared.send(Message::Sound(Block {
-                    heard: shared.instant_of(start - latency),
-                    frames: frames.into(),
-                }));
+                shared.send(Message::Sound(start, frames.into()));
             }
             taken += chunk.length;
             self.last_sound = Instant::now();
@@ -109,15 +109,19 @@ impl Outlet {
 #[derive(Default)]
 struct Stamps {
     expected: Option<f64>,
+    /// The first of the present run of stamps that are far out.
+    doubt: Option<f64>,
 }
 
 impl Stamps {
     fn smooth(&mut self, measured: f64, length: f64) -> f64 {
-        let start = match self.expected {
-            Some(expected) if (measured - expected).abs() < LEAP_SECONDS => {
-                expected + (measured - expected) * (length / SETTLE_SECONDS).min(1.0)
-            }
-            _ => measured,
+        let expected = self.expected.unwrap_or(measured);
+        let error = measured - expected;
+        self.doubt = (error.abs() > LEAP_SECONDS).then(|| self.doubt.unwrap_or(measured));
+        let start = match self.doubt {
+            None => expected + error * (length / SETTLE_SECONDS).min(1.0),
+            Some(since) if measured - since < DOUBT_SECONDS && error.abs() < PLAIN_LEAP_SECONDS => expected,
+            Some(_) => measured,
         };
         self.expected = Some(start + length);
         start
@@ -129,6 +133,18 @@ mod tests {
     use rand::{Rng, SeedableRng};
 
     use super::*;
+
+    #[test]
+    fn a_burst_of_late_callbacks_leaves_no_gap_but_a_short_dropout_does() {
+        let length = seconds(CHUNK_FRAMES);
+        let mut stamps = Stamps::default();
+        for chunk in 0..400 {
+            let truth = f64::from(chunk) * length + if chunk >= 300 { 0.05 } else { 0.0 };
+            let stalled = (1.0..1.1).contains(&truth);
+            let stamp = stamps.smooth(if stalled { 1.1 } else { truth }, length);
+            assert!((stamp - truth).abs() < 0.001 || (300..307).contains(&chunk), "chunk {chunk}");
+        }
+    }
 
     #[test]
     fn stamps_stay_true_for_half_an_hour_with_a_drifting_card_jitter_and_a_dropout() {

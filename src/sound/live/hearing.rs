@@ -12,16 +12,19 @@ use super::super::{BeatClock, Frame, RATE, Tempo, seconds};
 use super::status::Meter;
 use super::{Block, Shared};
 
-/// When no block has come for this long, the analyser hears silence and the picture comes to rest.
-const DROPOUT_SECONDS: f64 = 0.15;
+/// When no block has come for this long, the picture comes to rest.
+const DROPOUT_SECONDS: f64 = 0.2;
+/// Only after this long does the analyser hear silence. Until then the sound may merely be late.
+const GONE_SECONDS: f64 = 2.0;
 /// The most silence that is made up at once, as after the computer has slept.
-const LONGEST_GAP_SECONDS: f64 = 2.0;
-const IDLE: Duration = Duration::from_millis(15);
+const LONGEST_GAP_SECONDS: f64 = 3.0;
+const IDLE_SECONDS: f64 = 0.02;
 /// Blocks that may wait to be due: several seconds, and more than the greatest latency offset.
 const WAITING_BLOCKS: usize = 2048;
 
 pub enum Message {
-    Sound(Block),
+    /// With the time at which its first frame was at the device's socket.
+    Sound(f64, Arc<[Frame]>),
     Tempo(Tempo),
     Tap(Sender<Block>),
 }
@@ -43,10 +46,11 @@ struct Hearing<'a> {
     meter: Meter,
     /// Less than a hop, left over from the last block.
     frames: Vec<Frame>,
-    /// When the room heard the end of `frames`.
+    /// When the end of `frames` was at the socket.
     heard_until: f64,
-    /// How long after it was heard the last block was analysed.
-    lateness: f64,
+    /// The latency offset, and when the last block was analysed.
+    latency: f64,
+    last_block: f64,
 }
 
 pub fn run(shared: &Shared, inbox: Receiver<Message>) {
@@ -57,21 +61,26 @@ pub fn run(shared: &Shared, inbox: Receiver<Message>) {
         meter: Meter::default(),
         frames: Vec::new(),
         heard_until: 0.0,
-        lateness: 0.0,
+        latency: 0.0,
+        last_block: 0.0,
     };
     let mut taps: Vec<Sender<Block>> = Vec::new();
     // Sound that the room has yet to hear: a file on its way out, or an input with a negative offset.
-    let mut waiting: VecDeque<Block> = VecDeque::new();
+    let mut waiting: VecDeque<(f64, Arc<[Frame]>)> = VecDeque::new();
     while !shared.is_closed() {
-        let idle = std::time::Instant::now() + IDLE;
-        let first = inbox.recv_deadline(waiting.front().map_or(idle, |block| block.heard.min(idle)));
+        let due = waiting.front().map_or(IDLE_SECONDS, |(start, _)| start - hearing.latency - shared.now());
+        let first = inbox.recv_timeout(Duration::from_secs_f64(due.clamp(0.0, IDLE_SECONDS)));
+        let settings = shared.settings.load_full();
+        hearing.latency = settings.latency();
+        hearing.analyser.set_gain(settings.gain);
         for message in first.into_iter().chain(inbox.try_iter().take(super::MESSAGES)) {
             match message {
-                Message::Sound(block) => {
+                Message::Sound(start, frames) => {
+                    let block = Block { heard: shared.instant_of(start - hearing.latency), frames };
                     taps.retain(|tap| {
                         !matches!(tap.try_send(block.clone()), Err(TrySendError::Disconnected(_)))
                     });
-                    waiting.extend((waiting.len() < WAITING_BLOCKS).then_some(block));
+                    waiting.extend((waiting.len() < WAITING_BLOCKS).then_some((start, block.frames)));
                 }
                 Message::Tempo(command) => {
                     hearing.clock.steer(command.timed(|at| shared.time_of(at)), shared.now())
@@ -79,25 +88,21 @@ pub fn run(shared: &Shared, inbox: Receiver<Message>) {
                 Message::Tap(tap) => taps.push(tap),
             }
         }
-        hearing.analyser.set_gain(shared.settings.load().gain);
         let now = shared.now();
-        while let Some(block) = waiting.pop_front_if(|block| shared.time_of(block.heard) <= now) {
-            hearing.hear_block(&block, now);
+        while let Some((start, frames)) = waiting.pop_front_if(|(start, _)| *start - hearing.latency <= now) {
+            // Filling a dropout keeps the beats before it in step with those after.
+            hearing.hear_silence_until(start);
+            hearing.hear(&frames, start);
+            hearing.last_block = now;
         }
-        hearing.hear_silence_until(now - hearing.lateness - DROPOUT_SECONDS);
-        hearing.publish();
+        if now - hearing.last_block > GONE_SECONDS {
+            hearing.hear_silence_until(now - GONE_SECONDS / 2.0);
+        }
+        hearing.publish(now - hearing.last_block < DROPOUT_SECONDS);
     }
 }
 
 impl Hearing<'_> {
-    fn hear_block(&mut self, block: &Block, now: f64) {
-        let start = self.shared.time_of(block.heard);
-        // Filling a dropout keeps the beats before it in step with those after.
-        self.hear_silence_until(start);
-        self.hear(&block.frames, start);
-        self.lateness = now - self.heard_until;
-    }
-
     fn hear_silence_until(&mut self, time: f64) {
         let gap = (time - self.heard_until).min(LONGEST_GAP_SECONDS);
         if gap > seconds(HOP) {
@@ -107,7 +112,7 @@ impl Hearing<'_> {
 
     fn hear(&mut self, frames: &[Frame], start: f64) {
         self.meter.hear(frames);
-        let ahead = start - seconds(self.frames.len()) - self.analyser.time();
+        let ahead = start - self.latency - seconds(self.frames.len()) - self.analyser.time();
         self.frames.extend_from_slice(frames);
         for hop in self.frames.chunks_exact(HOP) {
             if let Some(grid) = self.analyser.hear(hop) {
@@ -118,9 +123,10 @@ impl Hearing<'_> {
         self.heard_until = start + seconds(frames.len());
     }
 
-    fn publish(&self) {
+    fn publish(&self, sounding: bool) {
+        let reading = self.analyser.reading();
         self.shared.heard.store(Arc::new(Heard {
-            reading: self.analyser.reading(),
+            reading: if sounding { reading } else { reading.silenced() },
             clock: self.clock,
             meter: self.meter,
             gain_db: self.analyser.gain_db(),

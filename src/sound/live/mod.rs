@@ -154,7 +154,15 @@ impl Shared {
     fn scan_devices(self: &Arc<Self>) {
         if !self.scanning.swap(true, Ordering::AcqRel) {
             self.spawn("sound devices", |shared| {
-                shared.devices.store(Arc::new(input_devices().into()));
+                let mut devices = input_devices();
+                // The open input may be too busy to answer.
+                if let InputState::Listening { name, .. } = &**shared.input.load() {
+                    let known = shared.devices.load();
+                    let open =
+                        known.iter().filter(|device| device.name == *name && !devices.contains(device));
+                    devices.extend(open.cloned().collect::<Vec<_>>());
+                }
+                shared.devices.store(Arc::new(devices.into()));
                 shared.scanning.store(false, Ordering::Release);
             });
         }

@@ -18,7 +18,7 @@ use super::super::{Frame, RATE, seconds};
 use super::device::{Health, choose_config, host, with_format};
 use super::feed::{Inlet, feed};
 use super::hearing::Message;
-use super::{Block, InputState, Shared};
+use super::{InputState, Shared};
 use crate::notice::Notice;
 
 /// Long enough not to crackle on a busy machine. The picture waits for it, so it costs no sync.
@@ -87,9 +87,9 @@ impl Player<'_> {
         while next < until + LEAD_SECONDS && self.playing() {
             std::thread::sleep(Duration::from_secs_f64((next - LEAD_SECONDS - self.shared.now()).max(0.0)));
             let frames: Arc<[Frame]> = self.frames.drain(..HOP.min(self.frames.len())).collect();
-            let heard = self.shared.instant_of(next);
+            let start = next;
             next += seconds(frames.len());
-            self.shared.send(Message::Sound(Block { heard, frames }));
+            self.shared.send(Message::Sound(start, frames));
         }
         next
     }
@@ -120,7 +120,7 @@ impl Player<'_> {
                 stream.play()?;
             }
             let before = played;
-            played += outlet.forward(self.shared, self.shared.settings.load().latency())? as u64;
+            played += outlet.forward(self.shared)? as u64;
             if before == 0 && played > 0 {
                 self.show(true);
             }

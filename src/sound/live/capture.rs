@@ -9,7 +9,7 @@ use cpal::{FromSample, SizedSample, StreamConfig};
 
 use super::super::analysis::HOP;
 use super::super::{Settings, tamed};
-use super::device::{Health, choose_config, find_input, name_of, with_format};
+use super::device::{Health, choose_config, find_input, name_of, reason, with_format};
 use super::feed::{Inlet, feed};
 use super::{InputState, Shared};
 use crate::notice::Notice;
@@ -49,10 +49,10 @@ fn still_wanted(shared: &Shared, opened: &Settings) -> bool {
 /// Says once that the input is missing, however often it is tried.
 fn report(shared: &Shared, settings: &Settings, error: &anyhow::Error) {
     let name = settings.device.as_ref().map_or("the default input".into(), |device| format!("\"{device}\""));
-    let reason = format!("{name}: {}", format!("{error:#}").trim_end_matches('.'));
+    let reason = format!("{name}: {}", reason(error));
     if !matches!(**shared.input.load(), InputState::Missing { .. }) {
-        let advice = "virga will listen as soon as it is there, or choose another input";
-        shared.tell(Notice::warning(format!("no sound input from {reason}. {advice}")));
+        let advice = "Connect it and virga will listen, or choose another input";
+        shared.tell(Notice::warning(format!("no sound from {reason}. {advice}")));
     }
     shared.show(InputState::Missing { reason });
 }

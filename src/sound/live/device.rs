@@ -41,9 +41,14 @@ pub struct Device {
 pub fn input_devices() -> Vec<Device> {
     let describe = |device: cpal::Device| {
         let id = device.id().ok()?.id().to_owned();
-        // ALSA's null device gives endless silence as fast as it is read.
-        let configs = (id != "null").then(|| device.supported_input_configs().ok())??;
-        Some(Device { channels: configs.map(|config| config.channels()).max()?, name: name_of(&device), id })
+        let channels = match id.as_str() {
+            // ALSA's null device gives endless silence as fast as it is read.
+            "null" => return None,
+            // Asking would make the JACK library print to stderr whenever its server is off.
+            "jack" => 2,
+            _ => device.supported_input_configs().ok()?.map(|config| config.channels()).max()?,
+        };
+        Some(Device { id, name: name_of(&device), channels })
     };
     host().input_devices().into_iter().flatten().filter_map(describe).collect()
 }
@@ -62,6 +67,16 @@ pub fn find_input(wanted: Option<&str>) -> Result<cpal::Device> {
 
 pub fn name_of(device: &cpal::Device) -> String {
     device.description().map_or_else(|_| "unnamed device".into(), |description| description.name().into())
+}
+
+/// Why a device failed, in few words.
+pub fn reason(error: &anyhow::Error) -> String {
+    match error.downcast_ref::<cpal::Error>().map(cpal::Error::kind) {
+        Some(ErrorKind::DeviceNotAvailable) => "it is not connected".into(),
+        Some(ErrorKind::DeviceBusy) => "another program is using it".into(),
+        Some(ErrorKind::PermissionDenied) => "the system does not let virga use it".into(),
+        _ => format!("{error:#}").trim_end_matches('.').into(),
+    }
 }
 
 pub fn host() -> cpal::Host {

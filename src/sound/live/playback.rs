@@ -15,7 +15,7 @@ use super::super::analysis::HOP;
 use super::super::decode::Decoder;
 use super::super::resample::Resampler;
 use super::super::{Frame, RATE, seconds};
-use super::device::{Health, choose_config, host, with_format};
+use super::device::{Health, choose_config, host, reason, with_format};
 use super::feed::{Inlet, feed};
 use super::hearing::Message;
 use super::{InputState, Shared};
@@ -48,9 +48,9 @@ pub fn run(shared: &Arc<Shared>, path: &Path) {
     while player.playing() {
         let Err(error) = player.play_aloud() else { break };
         if !matches!(**shared.input.load(), InputState::Playing { aloud: false, .. }) {
-            shared.tell(Notice::warning(
-                error.context(format!("{} plays silently: no sound output", player.name)),
-            ));
+            let text =
+                format!("{} plays silently, without the sound output: {}", player.name, reason(&error));
+            shared.tell(Notice::warning(text));
             player.show(false);
             next = shared.now();
         }

@@ -25,6 +25,8 @@ const MAX_DECODERS: usize = 3;
 const REACH_SECONDS: f64 = 4.0;
 /// A clip may be this many frames shorter than it states without being called damaged.
 const SHORTFALL: u64 = 2;
+/// The goal of a decoder that the playhead left while it was starting.
+const OVERTAKEN: u64 = u64::MAX;
 const RETRY: Duration = Duration::from_secs(1);
 const MAX_SPARE_FRAMES: usize = 4;
 
@@ -146,7 +148,7 @@ impl Shared {
         }
         // Live, one that is still starting may deliver a frame, or scrubbing would never show any.
         let starting = idle.into_iter().filter(|one| self.live && !one.delivered);
-        decoders.extend(starting.map(|one| Decoder { goal: u64::MAX, ..one }));
+        decoders.extend(starting.map(|one| Decoder { goal: OVERTAKEN, ..one }));
 
         let resting = state.failed.is_some_and(|since| since.elapsed() < RETRY);
         for (need, for_playhead) in unmet {
@@ -199,9 +201,10 @@ impl Shared {
             state = self.state.lock();
             let Some(decoder) = state.decoders.iter_mut().find(|decoder| decoder.id == id) else { break };
             (decoder.next, decoder.delivered) = (index + 1, true);
-            let catching_up = self.live && decoder.for_playhead && decoder.goal > index;
+            let (goal, for_playhead) = (decoder.goal, decoder.for_playhead);
+            let catching_up = goal > index && !state.window.position.backwards;
             let frame = Arc::new(bytes);
-            if catching_up && !state.window.position.backwards {
+            if self.live && for_playhead && (catching_up || goal == OVERTAKEN) {
                 state.late = Some((index, frame.clone()));
             }
             state.held.insert(index, frame);

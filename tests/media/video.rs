@@ -198,6 +198,20 @@ fn live_a_restart_and_a_loop_show_their_frame_at_once() {
 }
 
 #[test]
+fn live_a_clip_that_outruns_its_decoder_still_moves() {
+    let folder = tempdir().unwrap();
+    let clip = Medium::File(encode(folder.path().join("a.mp4"), "25", H264, &numbered(4000)));
+    for pace in [25.0, -25.0] {
+        let (mut media, mut seconds, mut seen) = (live(), 0.0, std::collections::HashSet::new());
+        wait_until("five frames have been shown", || {
+            seconds += pace;
+            seen.extend(number_at(&mut media, &clip, Playhead::at(seconds)));
+            seen.len() >= 5
+        });
+    }
+}
+
+#[test]
 fn scrubbing_runs_few_decoders_and_none_is_left_behind() {
     let folder = tempdir().unwrap();
     let (clip, name) = (long_clip(folder.path()), folder.path().to_str().unwrap());

@@ -64,40 +64,9 @@ fn expand(compressor: u8, chunk: &[u8], blocks: &mut [u8]) -> Result<usize> {
             blocks.get_mut(..chunk.len()).context("it is too long")?.copy_from_slice(chunk);
             Ok(chunk.len())
         }
-        SNAPPY => snappy(chunk, blocks).context("its compression is broken"),
+        SNAPPY => Ok(snap::raw::Decoder::new().decompress(chunk, blocks)?),
         _ => bail!("its compression is unknown"),
     }
-}
-
-/// Snappy: the length, then runs that are either given or copied from a little way back.
-fn snappy(chunk: &[u8], output: &mut [u8]) -> Option<usize> {
-    let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, byte| number << 8 | usize::from(*byte));
-    let mut input = &chunk[chunk.iter().position(|byte| *byte < 0x80)? + 1..];
-    let mut end = 0;
-    while let Some(tag) = input.split_off_first() {
-        let (upper, start) = (usize::from(tag >> 2), end);
-        let (length, back) = match tag & 3 {
-            0 => {
-                let length = 1 + if upper < 60 { upper } else { number(input.split_off(..upper - 59)?) };
-                end += length;
-                output.get_mut(start..end)?.copy_from_slice(input.split_off(..length)?);
-                continue;
-            }
-            1 => (4 + (upper & 7), (upper >> 3) << 8 | number(input.split_off(..1)?)),
-            2 => (1 + upper, number(input.split_off(..2)?)),
-            _ => (1 + upper, number(input.split_off(..4)?)),
-        };
-        let window = output.get_mut(start.checked_sub(back)?..start + length).filter(|_| back > 0)?;
-        // A run may be longer than the way back, and then repeats.
-        let mut done = back;
-        while done < window.len() {
-            let count = done.min(window.len() - done);
-            window.copy_within(..count, done);
-            done += count;
-        }
-        end += length;
-    }
-    Some(end)
 }
 
 fn section<'a>(data: &mut &'a [u8]) -> Result<(u8, &'a [u8])> {

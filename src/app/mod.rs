@@ -20,9 +20,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::ui;
 use self::{restart::Vital, run::Run};
 use crate::gpu::Gpu;
+use crate::ui;
 
 /// How often a show without windows looks for a reason to end.
 const HEADLESS_POLL: Duration = Duration::from_millis(50);

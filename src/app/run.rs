@@ -58,6 +58,7 @@ impl Run {
         } else if handover.recording == Recording::ByHand {
             options.commands.push(Command::host(Host::Record, true));
         }
+        handover.slot = Some(options.session.slot());
         listen_for_interruption()?;
         handover.arm()?;
         let run = Self { live: Live::start(gpu, options)?, handover };

@@ -9,12 +9,16 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::source::{self, parse_seconds};
+use super::source::{self, Home, Opened, parse_seconds};
 use crate::{
     app::{self, Handover, Mode, Plan, Recording},
     control,
-    file::{self, has_extension},
+    file::{self, has_extension, json::Loaded},
+    library::{self, presets, source::Source},
+    live::{self, Session},
     record::{Codec, Target},
+    show::Show,
+    sound::Track,
 };
 
 #[derive(clap::Args, Debug)]
@@ -70,11 +74,7 @@ pub fn run(args: Args) -> Result<()> {
         _ => Mode::Controls,
     };
     ensure!(args.duration != Some(0.0), "--duration must be above 0");
-    // A crash before the first frame leaves nothing to resume.
-    let resumes = handover.began.is_some();
-    let mut options = args.options.live(args.source.as_deref(), mode != Mode::Controls, resumes)?;
-    options.session.after_crash = handover.is_after_crash();
-    options.duration = args.duration.map(Duration::from_secs_f64);
+    let mut options = args.opening(mode, &handover)?;
     args.steer(&mut options.settings.control)?;
     if handover.is_after_crash() {
         let path = args.record.as_deref().filter(|_| handover.recording == Recording::Named);
@@ -92,6 +92,46 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 impl Args {
+    /// The show on the source, or else on what was playing last.
+    fn opening(&self, mode: Mode, handover: &Handover) -> Result<live::Options> {
+        let (home, given) = (Home::of_user()?, &self.options);
+        // After a crash the session has it all, unless the crash came before the first frame.
+        let is_fresh = handover.began.is_none();
+        let asked = self.source.as_deref().filter(|_| is_fresh).map(|source| given.open(source, &home));
+        let (asked, mut commands, mut notices) = match asked.transpose()? {
+            Some(Opened { show, events, notices }) => (Some(show), events, notices),
+            None => (None, Vec::new(), Vec::new()),
+        };
+        given.audio.as_deref().filter(|_| is_fresh).map(Track::open).transpose()?;
+        let mut session = Session::claim(&home.folders, mode != Mode::Controls, handover.slot);
+        session.after_crash = handover.is_after_crash();
+        let mut show =
+            session.resume(asked, &home.folders, &mut notices).map_or_else(|| first_show(&home), Ok)?;
+        let has_overrides = given.size.is_some() || !given.values.is_empty() || !given.images.is_empty();
+        if self.source.is_none() && is_fresh && has_overrides {
+            let opened = given.apply(show, &home)?;
+            (show, commands) = (opened.show, opened.events);
+            notices.extend(opened.notices);
+        }
+        let Home { folders, mut settings, notices: about_settings, .. } = home;
+        notices.extend(about_settings);
+        settings.fps = given.fps.unwrap_or(settings.fps);
+        settings.flash_limit &= !given.no_flash_limit;
+        let (audio, duration) = (given.audio.clone(), self.duration.map(Duration::from_secs_f64));
+        Ok(live::Options {
+            folders,
+            settings,
+            show,
+            session,
+            commands,
+            notices,
+            audio,
+            duration,
+            record: None,
+            journal: None,
+        })
+    }
+
     fn steer(&self, control: &mut control::Settings) -> Result<()> {
         if let Some(address) = self.osc {
             (control.osc, control.osc_address) = (true, address);
@@ -124,6 +164,16 @@ impl Args {
         }
         Ok(path.into())
     }
+}
+
+/// The very first start: one look on air, and the demo set around it.
+fn first_show(home: &Home) -> Result<Show> {
+    let open = |name: &str| library::source::open(Path::new(name), &home.folders, &home.library);
+    let mut show = open("demo").or_else(|_| open("cloud"))?.content.into_show(&home.library)?;
+    if let Ok(Loaded { content: Source::Preset(cue), .. }) = open(presets::FIRST) {
+        show.air = cue;
+    }
+    Ok(show)
 }
 
 fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {

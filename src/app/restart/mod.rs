@@ -32,7 +32,7 @@ pub struct Handover {
     pub began: Option<SystemTime>,
     pub recording: Recording,
     /// Which of the saved sessions is this show's, where several copies run.
-    pub slot: u32,
+    pub slot: Option<u32>,
     /// The latest restarts, with this run's if it is one.
     restarts: Vec<SystemTime>,
 }

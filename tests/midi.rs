@@ -117,6 +117,14 @@ fn midi_plays_through_a_real_server() {
     unplugging_releases_and_plugging_back_works_under_a_new_number(&mut rig);
     a_port_that_loops_gets_no_feedback(&mut rig);
     clock_drives_the_beat(&mut rig);
+
+    jack.take();
+    rig.until(|rig| !rig.controls.status().has_midi);
+    jack.replace(Jack::start());
+    rig.until(|rig| rig.controls.status().has_midi);
+    let mut pads = Controller::plug(&mut rig, "Pads", 40);
+    pads.send([0x90, 40, 100]);
+    rig.expect("_.punch-1", true);
 }
 
 fn two_devices_learn_play_and_get_feedback(rig: &mut Rig) {

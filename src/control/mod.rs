@@ -118,7 +118,7 @@ impl Controls {
 
     /// Binds the next knob, pad or foreign OSC address that moves to a part of `target`. `None` gives up.
     pub fn learn(&self, target: Option<Address>, part: usize) {
-        self.shared.mapper.lock().learn(target, part);
+        self.shared.mapper.lock().learn(target, part, Instant::now());
     }
 
     /// Changes the map, which is then saved. An edit that leaves it faulty is refused with a notice.

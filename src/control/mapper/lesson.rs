@@ -18,11 +18,16 @@ const MAX_VOICES: usize = 64;
 const PAUSE: Duration = Duration::from_millis(400);
 /// How long a lone message waits for a release or a second click.
 const LONG_PAUSE: Duration = Duration::from_secs(1);
+/// A source that had talked for this long when the lesson began was not moved for it.
+const CHATTER: Duration = Duration::from_secs(2);
+/// But if nothing else moves for this long, it is the one that was meant.
+const FIRST_REFUSAL: Duration = Duration::from_secs(8);
 
 pub struct Lesson {
     pub target: Address,
     pub part: usize,
     voices: Vec<Voice>,
+    began: Instant,
     last: Option<Instant>,
 }
 
@@ -33,8 +38,13 @@ struct Voice {
 }
 
 impl Lesson {
-    pub fn new(target: Address, part: usize) -> Self {
-        Self { target, part, voices: Vec::new(), last: None }
+    pub fn new(target: Address, part: usize, now: Instant) -> Self {
+        Self { target, part, voices: Vec::new(), began: now, last: None }
+    }
+
+    /// Whether it wants a source that has talked without a break `since`.
+    pub fn heeds(&self, since: Instant, now: Instant) -> bool {
+        self.began - since < CHATTER || now - self.began > FIRST_REFUSAL
     }
 
     pub fn hear(&mut self, heard: &Heard, now: Instant) {

@@ -1,6 +1,7 @@
 //! Plays the show by a map. It knows no device or socket: MIDI and foreign OSC addresses both
 //! arrive as [`Heard`], and time is handed in.
 
+mod chatter;
 mod hand;
 mod knob;
 mod lesson;
@@ -11,7 +12,7 @@ use std::{collections::HashMap, mem, sync::Arc, time::Instant};
 
 use arc_swap::ArcSwap;
 
-use self::{hand::Hand, knob::Knob, lesson::Lesson};
+use self::{chatter::Chatter, hand::Hand, knob::Knob, lesson::Lesson};
 use super::{Binding, MAX_BINDINGS, Map, Mark, Source};
 use crate::{
     notice::Notice,
@@ -47,12 +48,21 @@ pub struct Mapper {
     /// The bindings that each message plays.
     index: HashMap<Source, Vec<usize>>,
     lesson: Option<Lesson>,
+    chatter: Chatter,
 }
 
 impl Mapper {
     pub fn new(inbox: Inbox, desk: Arc<ArcSwap<Desk>>) -> Self {
         let hand = Hand::new(inbox);
-        Self { desk, hand, map: Arc::default(), knobs: Vec::new(), index: HashMap::new(), lesson: None }
+        Self {
+            desk,
+            hand,
+            map: Arc::default(),
+            knobs: Vec::new(),
+            index: HashMap::new(),
+            lesson: None,
+            chatter: Chatter::default(),
+        }
     }
 
     pub fn map(&self) -> &Arc<Map> {
@@ -82,8 +92,8 @@ impl Mapper {
         self.map = map;
     }
 
-    pub fn learn(&mut self, target: Option<Address>, part: usize) {
-        self.lesson = target.map(|target| Lesson::new(target, part));
+    pub fn learn(&mut self, target: Option<Address>, part: usize, now: Instant) {
+        self.lesson = target.map(|target| Lesson::new(target, part, now));
     }
 
     pub fn learning(&self) -> Option<(Address, usize)> {
@@ -93,17 +103,19 @@ impl Mapper {
     /// Tells whether a binding or a lesson took it.
     pub fn hear(&mut self, heard: &Heard, now: Instant) -> bool {
         let desk = self.desk.load();
+        let since = self.chatter.hear(&heard.source, now);
+        let lesson = self.lesson.as_mut().filter(|lesson| lesson.heeds(since, now));
         let mut taken = false;
         for place in self.index.get(&heard.source).into_iter().flatten() {
             let knob = &mut self.knobs[*place];
             // During a lesson nothing plays, but what is held can still be let go.
             let lets_go = knob.is_held() && heard.value == Some(0.0);
-            if knob.binding.listens_to(&heard.device) && (self.lesson.is_none() || lets_go) {
+            if knob.binding.listens_to(&heard.device) && (lesson.is_none() || lets_go) {
                 knob.hear(heard, &mut self.hand, &desk, now);
                 taken = true;
             }
         }
-        if let Some(lesson) = self.lesson.as_mut().filter(|_| !taken) {
+        if let Some(lesson) = lesson.filter(|_| !taken) {
             lesson.hear(heard, now);
             taken = true;
         }
@@ -114,6 +126,7 @@ impl Mapper {
     pub fn tend(&mut self, now: Instant) -> Option<Notice> {
         let desk = self.desk.load();
         self.hand.catch_up(&desk, now);
+        self.chatter.tend(now);
         let lesson = self.lesson.as_ref()?;
         let Some(control) = desk.control(&lesson.target) else {
             let target = self.lesson.take()?.target;

@@ -95,7 +95,7 @@ impl Bench {
     }
 
     fn learn(&mut self, target: &str, moves: &[(Source, &[u8])]) -> (Source, Mode) {
-        self.mapper.learn(Some(address(target)), 0);
+        self.mapper.learn(Some(address(target)), 0, self.now);
         moves.iter().for_each(|(source, values)| _ = self.send(source, values));
         assert!(self.inbox.take().is_empty(), "learning played something");
         self.now += Duration::from_secs(1);
@@ -142,6 +142,26 @@ fn learning_again_moves_a_knob_and_does_not_double_it() {
     bench.learn("one.size", &[(KNOB, &[60, 61, 62, 63, 64])]);
     let bindings = &bench.mapper.map().bindings;
     assert_eq!((bindings.len(), &bindings[0].source, &bindings[0].target), (1, &KNOB, &address("one.size")));
+}
+
+#[test]
+fn a_source_that_never_stops_plays_on_and_is_learned_only_if_nothing_else_moves() {
+    let mut bench = Bench::new().with(FINE, "two.level", |binding| binding.soft_takeover = false);
+    let stream = |bench: &mut Bench, ticks| {
+        (0..ticks).for_each(|tick: u32| _ = bench.send(&FINE, &[(tick % 128) as u8]).tick())
+    };
+    let learned = |bench: &Bench| {
+        bench.mapper.map().bindings.last().map(|last| (last.source.clone(), last.target.clone()))
+    };
+    stream(&mut bench, 200);
+    bench.mapper.learn(Some(address("one.flip")), 0, bench.now);
+    stream(&mut bench, 128);
+    assert_eq!(bench.number("two.level"), 1.0);
+    bench.send(&PAD, &[1]).tick();
+    assert_eq!(learned(&bench), Some((PAD, address("one.flip"))));
+    bench.mapper.learn(Some(address("one.size")), 0, bench.now);
+    stream(&mut bench, 1100);
+    assert_eq!(learned(&bench), Some((FINE, address("one.size"))));
 }
 
 #[test]
@@ -219,7 +239,7 @@ fn what_is_held_is_released_by_unplugging_unmapping_or_letting_go_during_a_lesso
         |bench| bench.mapper.unplug("device", bench.now),
         |bench| bench.mapper.set_map(Arc::default(), bench.now),
         |bench| {
-            bench.mapper.learn(Some(address("one.size")), 0);
+            bench.mapper.learn(Some(address("one.size")), 0, bench.now);
             bench.send(&PAD, &[0]);
         },
     ];

@@ -2,8 +2,11 @@
 //! ports and sends feedback, so that opening a slow device holds up no knob.
 
 mod clock;
+#[cfg(all(feature = "jack", unix))]
+mod jack;
 mod names;
 mod ports;
+mod system;
 mod wire;
 
 use std::{sync::Arc, time::Instant};

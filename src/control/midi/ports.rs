@@ -10,12 +10,13 @@ use std::{
 
 use crossbeam_channel::Sender;
 use midir::{
-    MidiIO, MidiInput, MidiInputConnection, MidiInputPort, MidiOutput, MidiOutputConnection, MidiOutputPort,
+    MidiInput, MidiInputConnection, MidiInputPort, MidiOutput, MidiOutputConnection, MidiOutputPort,
 };
 
 use super::{
     Event,
     names::{self, CLIENT},
+    system::{Named, System},
     wire,
 };
 use crate::{
@@ -36,8 +37,7 @@ pub struct Ports {
     shared: Arc<Shared>,
     events: Sender<Event>,
     overflow: Arc<AtomicU64>,
-    /// Clients that only list the ports.
-    system: Option<(MidiInput, MidiOutput)>,
+    system: Option<System>,
     plugged: Vec<Plugged>,
     next_scan: Instant,
     scanned_before: bool,
@@ -60,12 +60,8 @@ struct Output {
     probed: Option<Instant>,
 }
 
-/// A port's number may pass to another device, so its name is part of what it is.
-type Named<Port> = (Port, String);
-
 impl Ports {
     pub fn new(shared: Arc<Shared>, events: Sender<Event>) -> Self {
-        quieten();
         let (overflow, next_scan) = (Arc::default(), Instant::now());
         Self { shared, events, overflow, system: None, plugged: Vec::new(), next_scan, scanned_before: false }
     }
@@ -80,14 +76,12 @@ impl Ports {
 
     fn scan(&mut self) {
         let settings = self.shared.settings.load_full();
-        if !settings.midi {
-            self.system = None;
-        } else if self.system.is_none() {
-            self.system =
-                MidiInput::new(CLIENT).ok().and_then(|input| Some((input, MidiOutput::new(CLIENT).ok()?)));
+        // The devices of a system that has gone are closed before another is opened.
+        let closing = self.system.take_if(|system| !settings.midi || system.has_gone());
+        if settings.midi && self.system.is_none() && closing.is_none() {
+            self.system = System::open();
         }
-        let (inputs, outputs) =
-            self.system.as_ref().map(|(input, output)| (list(input), list(output))).unwrap_or_default();
+        let (inputs, outputs) = self.system.as_ref().map(System::ports).unwrap_or_default();
         let mut plugged = std::mem::take(&mut self.plugged);
         for mut gone in plugged.extract_if(.., |device| !inputs.contains(&device.port)) {
             if self.close(&mut gone) && settings.midi {
@@ -224,12 +218,6 @@ impl Output {
     }
 }
 
-fn list<Client: MidiIO>(client: &Client) -> Vec<Named<Client::Port>> {
-    let named =
-        client.ports().into_iter().filter_map(|port| client.port_name(&port).ok().map(|name| (port, name)));
-    named.filter(|(_, name)| !names::is_own(name)).collect()
-}
-
 /// The second of two like devices is `NAME #2`.
 fn free_name(port: &str, plugged: &[Plugged]) -> Arc<str> {
     let name = names::device_name(port);
@@ -244,11 +232,11 @@ fn output_for<'a>(
     outputs: &'a [Named<MidiOutputPort>],
 ) -> Option<&'a Named<MidiOutputPort>> {
     let own = &plugged[place].port.1;
-    let is_taken =
-        |port| plugged.iter().filter_map(|device| device.output.as_ref()).any(|output| output.port == port);
+    let is_taken = |port: &Named<MidiOutputPort>| {
+        plugged.iter().filter_map(|device| device.output.as_ref()).any(|output| output.port == *port)
+    };
     let pairing = names::pairing(own);
-    let mut free =
-        outputs.iter().filter(|port| plugged[place].output.is_none() && !is_taken((*port).clone()));
+    let mut free = outputs.iter().filter(|port| plugged[place].output.is_none() && !is_taken(port));
     let twins_before = plugged[..place]
         .iter()
         .filter(|twin| twin.output.is_none() && names::pairing(&twin.port.1) == pairing);
@@ -256,21 +244,4 @@ fn output_for<'a>(
     exact.or_else(|| {
         free.by_ref().filter(|(_, name)| names::pairing(name) == pairing).nth(twins_before.count())
     })
-}
-
-/// Both libraries print to stderr each time that they find no server or sequencer.
-fn quieten() {
-    crate::sound::quieten_alsa();
-    #[cfg(all(feature = "jack", not(windows)))]
-    {
-        use std::ffi::c_char;
-
-        #[link(name = "jack")]
-        unsafe extern "C" {
-            fn jack_set_error_function(print: extern "C" fn(*const c_char));
-        }
-        extern "C" fn ignore(_: *const c_char) {}
-        // SAFETY: JACK only stores the pointer, and the function lives as long as the program.
-        unsafe { jack_set_error_function(ignore) };
-    }
 }

@@ -27,7 +27,7 @@ fn an_edit_is_saved_even_at_the_last_moment() {
 
 #[test]
 fn a_map_written_by_hand_plays_and_keeps_what_virga_does_not_know() {
-    let text = "\u{feff}{ \"Version\": 1, // for the tablet\r\n \"bindings\": [{ \"source\": { \"type\": \"osc\", \
+    let text = "\u{feff}{ \"Version\": 1, // for the tablet\r\n \"bindings\": [{ \"source\": { \"type\": \"OSC\", \
                 \"address\": \"/go\" }, \"target\": { \"node\": \"_\", \"param\": \"freeze\" }, \"Mode\": \"Toggle\", \
                 \"colour\": \"red\" },] }";
     let settings = Settings { map: "Café set".into(), ..with_osc() };

@@ -13,7 +13,7 @@ use virga::{
     show::{Command, Host},
 };
 
-use crate::rig::*;
+use crate::{common::Running, rig::*};
 
 fn bundle(elements: &[Vec<u8>]) -> Vec<u8> {
     let sized =

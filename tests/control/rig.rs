@@ -4,7 +4,7 @@
 use std::{
     net::{SocketAddr, UdpSocket},
     path::Path,
-    process::{self, Child},
+    process,
     sync::Arc,
     thread,
     time::{Duration, Instant},
@@ -156,14 +156,4 @@ pub fn oscsend(port: u16, words: &str) {
 
 pub fn free_port() -> u16 {
     UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
-}
-
-/// A program that ends with the test.
-pub struct Running(pub Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
-    }
 }

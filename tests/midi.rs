@@ -132,6 +132,9 @@ fn two_devices_learn_play_and_get_feedback(rig: &mut Rig) {
     faders.teach(rig, "_.layer-1", &[[0xe0, 0, 10], [0xe0, 0, 11]]);
     faders.teach(rig, "one.level", &[[0xb0, 1, 0], [0xb0, 33, 5]]);
     pads.teach(rig, "_.blackout", &[[0x90, 36, 100]]);
+    let names = ["Faders out:MIDI 1", "Pads out:MIDI 1"];
+    assert_eq!(virga::control::midi_inputs().unwrap(), names);
+    assert_eq!(rig.controls.status().map.devices(), names.into());
     faders.is_told(rig, [0xe0, 127, 127]);
     pads.is_told(rig, [0x90, 36, 0]);
 

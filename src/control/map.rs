@@ -1,6 +1,6 @@
 //! A map: which knob, pad or foreign OSC address plays which control.
 
-use std::{fmt, path::Path, sync::Arc};
+use std::{collections::BTreeSet, fmt, path::Path, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
 use schemars::JsonSchema;
@@ -113,6 +113,13 @@ impl Map {
         let loaded = json::read::<Self>(path, Self::VERSION)?;
         loaded.content.check().with_context(|| path.display().to_string())?;
         Ok(loaded)
+    }
+
+    /// The MIDI devices that its bindings name.
+    pub fn devices(&self) -> BTreeSet<&str> {
+        let named =
+            self.bindings.iter().filter(|binding| !binding.source.is_osc() && !binding.device.is_empty());
+        named.map(|binding| binding.device.as_str()).collect()
     }
 
     pub(super) fn check(&self) -> Result<()> {

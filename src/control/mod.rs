@@ -12,6 +12,7 @@ mod status;
 mod worker;
 
 pub use map::{Binding, MAX_ARGUMENTS, MAX_BINDINGS, Map, Mode, Source};
+pub use midi::midi_inputs;
 pub use settings::Settings;
 pub use status::{Device, Dropped, LinkState, Mark, OscState, Status};
 

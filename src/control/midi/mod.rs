@@ -11,9 +11,10 @@ mod wire;
 
 use std::{sync::Arc, time::Instant};
 
+use anyhow::{Context, Result};
 use crossbeam_channel::{RecvTimeoutError, bounded};
 
-use self::{clock::Clock, ports::Ports, wire::Message};
+use self::{clock::Clock, ports::Ports, system::System, wire::Message};
 use super::{FEEDBACK_PERIOD, Shared, mapper::Heard, worker::Worker};
 use crate::sound::Tempo;
 
@@ -53,6 +54,16 @@ pub fn start(shared: &Arc<Shared>) -> [Worker; 2] {
         }
     });
     [player, Worker::every("midi ports", FEEDBACK_PERIOD, move || ports.tend())]
+}
+
+/// The names of the devices that are plugged in. It waits for the MIDI system.
+pub fn midi_inputs() -> Result<Vec<String>> {
+    let system = System::open().context("there is no MIDI system")?;
+    let mut devices: Vec<String> = Vec::new();
+    for (_, port) in system.ports().0 {
+        devices.push(names::free_name(&port, |name| devices.iter().any(|device| device == name)));
+    }
+    Ok(devices)
 }
 
 fn play(shared: &Shared, clock: &mut Clock, Event { device, message, at }: Event) {

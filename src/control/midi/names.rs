@@ -31,6 +31,13 @@ pub fn device_name(port: &str) -> String {
     }
 }
 
+/// The second of two like devices is `NAME #2`.
+pub fn free_name(port: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let name = device_name(port);
+    let mut names = std::iter::once(name.clone()).chain((2..).map(|twin| format!("{name} #{twin}")));
+    names.find(|name| !is_taken(name)).unwrap_or_default()
+}
+
 /// What a device's input and output have in common: the name without its words for direction.
 pub fn pairing(port: &str) -> String {
     const DIRECTIONS: [&str; 8] =
@@ -57,6 +64,11 @@ mod tests {
         ] {
             assert_eq!([device_name(first), device_name(second)], [name, name]);
         }
+    }
+
+    #[test]
+    fn a_twin_is_numbered() {
+        assert_eq!(free_name("Pad:Pad 1 28:0", |name| name == "Pad 1"), "Pad 1 #2");
     }
 
     #[test]

@@ -90,7 +90,9 @@ impl Ports {
         }
         for port in inputs {
             if !plugged.iter().any(|device| device.port == port) {
-                let name = free_name(&port.1, &plugged);
+                let name =
+                    names::free_name(&port.1, |name| plugged.iter().any(|device| &*device.name == name))
+                        .into();
                 plugged.push(Plugged {
                     name,
                     port,
@@ -216,13 +218,6 @@ impl Output {
         connection.send(PROBE).map_err(|error| error.to_string())?;
         Ok(Self { port: port.clone(), connection, probed: Some(Instant::now()) })
     }
-}
-
-/// The second of two like devices is `NAME #2`.
-fn free_name(port: &str, plugged: &[Plugged]) -> Arc<str> {
-    let name = names::device_name(port);
-    let mut names = std::iter::once(name.clone()).chain((2..).map(|twin| format!("{name} #{twin}")));
-    names.find(|name| plugged.iter().all(|device| *device.name != **name)).unwrap_or_default().into()
 }
 
 /// The output with the very same name, or else with a like one. Twins take theirs in order.

@@ -43,13 +43,6 @@ pub enum Risk {
     CloseProjector,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Gesture {
-    None,
-    Begun,
-    Held,
-}
-
 pub struct Sought {
     pub address: Address,
     /// It has been scrolled to.
@@ -67,6 +60,7 @@ pub struct Booth {
     settings_read: Arc<Settings>,
     pub projector: Projector,
     pub fullscreen: bool,
+    pub pointer_held: bool,
     pub requests: Vec<Request>,
 
     /// The deck and the layer that are being edited. Without a layer it is the top one.
@@ -99,7 +93,8 @@ pub struct Booth {
 
     echoes: HashMap<Address, (Value, Instant)>,
     armed: Option<(Risk, Instant)>,
-    gesture: Gesture,
+    /// A command was sent since the last gesture ended.
+    unsettled: bool,
 }
 
 impl Booth {
@@ -134,7 +129,8 @@ impl Booth {
             exported: None,
             echoes: HashMap::new(),
             armed: None,
-            gesture: Gesture::None,
+            unsettled: false,
+            pointer_held: false,
             live,
         }
     }
@@ -210,28 +206,20 @@ impl Booth {
     }
 
     pub fn send(&mut self, command: Command) {
-        if self.gesture == Gesture::None {
-            self.gesture = Gesture::Begun;
+        if !std::mem::replace(&mut self.unsettled, true) && self.pointer_held {
+            self.live.send(Command::Grab);
         }
         self.live.send(command);
     }
 
-    /// Saves changed settings. Unless the pointer is `held`, it also ends the gesture, which makes it
+    /// Saves changed settings. Unless the pointer is held, it also ends the gesture, which makes it
     /// one step to undo.
-    pub fn hand_back(&mut self, held: bool) {
+    pub fn hand_back(&mut self) {
         if self.settings != *self.settings_read {
             self.live.change_settings(|settings| settings.clone_from(&self.settings));
         }
-        match (self.gesture, held) {
-            (Gesture::Begun, true) => {
-                self.live.send(Command::Grab);
-                self.gesture = Gesture::Held;
-            }
-            (Gesture::Begun | Gesture::Held, false) => {
-                self.live.send(Command::Settle);
-                self.gesture = Gesture::None;
-            }
-            _ => {}
+        if !self.pointer_held && std::mem::take(&mut self.unsettled) {
+            self.live.send(Command::Settle);
         }
     }
 

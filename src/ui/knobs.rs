@@ -16,6 +16,8 @@ use crate::{
 };
 
 const HEIGHT: f32 = 60.0;
+const MARGIN: f32 = 7.0;
+pub const PANEL_HEIGHT: f32 = HEIGHT + 2.0 * MARGIN;
 const WIDEST_KNOB: f32 = 110.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -28,7 +30,7 @@ pub enum Bank {
 
 impl Bank {
     pub fn show(&mut self, ctx: &egui::Context, booth: &mut Booth) {
-        let frame = theme::panel().inner_margin(egui::Margin::symmetric(theme::PADDING, 7.0));
+        let frame = theme::panel().inner_margin(egui::Margin::symmetric(theme::PADDING, MARGIN));
         egui::TopBottomPanel::bottom("knobs").frame(frame).show(ctx, |ui| {
             ui.allocate_ui_with_layout(
                 vec2(ui.available_width(), HEIGHT),

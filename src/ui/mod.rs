@@ -68,13 +68,14 @@ impl Ui {
     pub fn frame(&mut self, ctx: &egui::Context, screen: &mut dyn Screen) {
         let booth = &mut self.booth;
         (booth.projector, booth.fullscreen) = (screen.projector(), screen.is_fullscreen());
+        booth.pointer_held = ctx.input(|input| input.pointer.any_down());
         booth.catch_up();
         booth.places.clear();
         self.take_input(ctx);
         self.lay_out(ctx, screen);
 
         let booth = &mut self.booth;
-        booth.hand_back(ctx.input(|input| input.pointer.any_down()));
+        booth.hand_back();
         booth.live.set_previews(!booth.hidden);
         booth.faces.end_frame(ctx, booth.status.overload.is_some());
         // Only text takes the keyboard. A focused button would answer to Space and Enter.
@@ -126,7 +127,7 @@ impl Ui {
     pub fn projector_event(&mut self, event: &Event) {
         self.booth.catch_up();
         self.projector_keyboard.hear(event, false, &mut self.booth);
-        self.booth.hand_back(false);
+        self.booth.hand_back();
     }
 
     /// Leads to [`Request::Quit`], after a second step if the projector is open or a recording runs.

@@ -14,7 +14,7 @@ use crate::notice::{Level, Notice};
 
 const LOG_LINES: usize = 500;
 const FLOATING: usize = 3;
-const FLOATING_ROWS: usize = 3;
+const FLOATING_ROWS: usize = 2;
 
 struct Line {
     notice: Notice,
@@ -83,7 +83,7 @@ pub fn float(painter: &egui::Painter, booth: &Booth, over: Rect) {
             sentence(text),
             theme::BODY,
             theme::TEXT,
-            (over.width() - 60.0).min(560.0),
+            (over.width() - 60.0).min(720.0),
         );
         job.wrap.max_rows = FLOATING_ROWS;
         let galley = painter.fonts(|fonts| fonts.layout_job(job));

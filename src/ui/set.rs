@@ -6,6 +6,7 @@ use super::{
     Booth,
     action::Action,
     control::{self, host_button},
+    knobs,
     question::Question,
     theme,
     widgets::{
@@ -24,6 +25,9 @@ use crate::{
 const TILE_WIDTH: f32 = 100.0;
 /// The bar and one row of cells.
 const LOWEST: f32 = 132.0;
+const MARGIN: f32 = 7.0;
+/// In a narrower panel the pages get a bar of their own.
+const ONE_BAR_WIDTH: f32 = 640.0;
 const COLORS: [(&str, [u8; 3]); 7] = [
     ("Red", [240, 84, 84]),
     ("Orange", [245, 150, 60]),
@@ -35,21 +39,40 @@ const COLORS: [(&str, [u8; 3]); 7] = [
 ];
 
 pub fn show(ctx: &egui::Context, booth: &mut Booth) {
-    // It takes the height that a 16:9 canvas leaves.
     let room = ctx.available_rect();
-    let highest = (room.height() * 0.6).max(LOWEST);
-    let spare = room.height() - room.width() * 9.0 / 16.0 - 86.0;
-    let panel = egui::TopBottomPanel::bottom(Id::new(("set", room.height() as u32 / 100))).resizable(true);
-    let panel = panel.default_height(spare.clamp(LOWEST, highest)).height_range(LOWEST..=highest);
-    let shown = panel.frame(theme::panel().inner_margin(egui::Margin::symmetric(theme::PADDING, 7.0))).show(
-        ctx,
-        |ui| {
+    let narrow = room.width() < ONE_BAR_WIDTH;
+    let lowest = LOWEST + if narrow { theme::ROW + theme::GAP } else { 0.0 };
+    let highest = (room.height() * 0.6).max(lowest);
+    // It starts with the height that a 16:9 canvas leaves, and anew in a window of another size.
+    let spare = room.height() - room.width() * 9.0 / 16.0 - knobs::PANEL_HEIGHT - 2.0 * MARGIN;
+    let id = Id::new(("set", ctx.screen_rect().width() as u32, room.height() as u32));
+    let panel = egui::TopBottomPanel::bottom(id).default_height(spare.clamp(lowest, highest));
+    let frame = theme::panel().inner_margin(egui::Margin::symmetric(theme::PADDING, MARGIN));
+    let shown =
+        panel.resizable(true).height_range(lowest - 2.0 * MARGIN..=highest).frame(frame).show(ctx, |ui| {
             let status = booth.status.clone();
-            ui.horizontal(|ui| bar(ui, booth, &status.desk.show));
+            let show = &status.desk.show;
+            if narrow {
+                ui.horizontal(|ui| widgets::from_right(ui, |ui| launching(ui, booth, show)));
+            }
+            ui.horizontal(|ui| {
+                set_file(ui, booth, show);
+                widgets::from_right(ui, |ui| {
+                    if !narrow {
+                        launching(ui, booth, show);
+                    }
+                    ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                        let hidden = egui::scroll_area::ScrollBarVisibility::AlwaysHidden;
+                        let area = egui::ScrollArea::horizontal()
+                            .scroll_bar_visibility(hidden)
+                            .min_scrolled_width(0.0);
+                        area.show(ui, |ui| pages(ui, booth, show));
+                    });
+                });
+            });
             ui.add_space(2.0);
-            cells(ui, booth, &status.desk.show);
-        },
-    );
+            cells(ui, booth, show);
+        });
     if booth.carried.is_some() {
         take_carried(ctx, booth, shown.response.rect);
     }
@@ -69,7 +92,7 @@ fn take_carried(ctx: &egui::Context, booth: &mut Booth, panel: Rect) {
     }
 }
 
-fn bar(ui: &mut Ui, booth: &mut Booth, show: &Show) {
+fn set_file(ui: &mut Ui, booth: &mut Booth, show: &Show) {
     let name = show.set_file.as_deref().map_or_else(|| "Set".into(), file::name_of);
     let unsaved = show.set_is_unsaved();
     let file = menu::dropdown(ui, "", &name, 104.0);
@@ -80,19 +103,16 @@ fn bar(ui: &mut Ui, booth: &mut Booth, show: &Show) {
         format!("Save or open a set{}", if unsaved { "\nIt has unsaved changes." } else { "" })
     });
     menu::menu(&file, 210.0, |ui| file_menu(ui, booth));
-    widgets::from_right(ui, |ui| {
-        let more = Button::icon(Icon::MORE).show(ui);
-        widgets::help(&more, || "The transition, and autopilot's settings".into());
-        menu::menu(&more, 250.0, |ui| options(ui, booth, show));
-        host_button(ui, booth, Host::Autopilot, Button::new("Autopilot"));
-        control::choice(ui, booth, &Host::Quantize.address(), "Start", 106.0);
-        control::fader(ui, booth, &Host::Seconds.address(), 0, "Fade", 106.0);
-        ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-            let hidden = egui::scroll_area::ScrollBarVisibility::AlwaysHidden;
-            let area = egui::ScrollArea::horizontal().scroll_bar_visibility(hidden).min_scrolled_width(0.0);
-            area.show(ui, |ui| pages(ui, booth, show));
-        });
-    });
+}
+
+/// How and when cells are launched, laid out from the right.
+fn launching(ui: &mut Ui, booth: &mut Booth, show: &Show) {
+    let more = Button::icon(Icon::MORE).show(ui);
+    widgets::help(&more, || "The transition, and autopilot's settings".into());
+    menu::menu(&more, 250.0, |ui| options(ui, booth, show));
+    host_button(ui, booth, Host::Autopilot, Button::new("Autopilot"));
+    control::choice(ui, booth, &Host::Quantize.address(), "Start", 104.0);
+    control::fader(ui, booth, &Host::Seconds.address(), 0, "Fade", 104.0);
 }
 
 fn file_menu(ui: &mut Ui, booth: &mut Booth) {

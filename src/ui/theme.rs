@@ -27,9 +27,9 @@ pub const WASH: Color32 = Color32::from_rgb(0x23, 0x49, 0x58);
 pub const DANGER: Color32 = Color32::from_rgb(0xff, 0x5a, 0x60);
 pub const WARNING: Color32 = Color32::from_rgb(0xf5, 0xb8, 0x4a);
 
-pub const SMALL: FontId = FontId::proportional(12.5);
-pub const BODY: FontId = FontId::proportional(15.0);
-pub const LARGE: FontId = FontId::proportional(19.0);
+pub const SMALL: FontId = FontId::proportional(12.0);
+pub const BODY: FontId = FontId::proportional(14.0);
+pub const LARGE: FontId = FontId::proportional(17.0);
 pub const CODE: FontId = FontId::monospace(12.0);
 
 /// The height of a control, in points.

@@ -11,9 +11,9 @@ use crate::{
     show::{Arrange, Command, Deck, Edit, Layer, Stage},
 };
 
-const WIDTH: f32 = 268.0;
+const WIDTH: f32 = 272.0;
 /// The narrowest that a tile gets.
-const TILE_WIDTH: f32 = 112.0;
+const TILE_WIDTH: f32 = 104.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tab {
@@ -42,7 +42,9 @@ pub struct Browser {
 impl Browser {
     pub fn show(&mut self, ctx: &egui::Context, booth: &mut Booth) {
         let widest = (ctx.screen_rect().width() * 0.35).max(WIDTH);
-        let panel = egui::SidePanel::left("browser").default_width(WIDTH).width_range(WIDTH..=widest);
+        let panel = egui::SidePanel::left("browser")
+            .default_width(WIDTH)
+            .width_range(WIDTH - 2.0 * theme::PADDING..=widest);
         panel.frame(theme::panel()).show(ctx, |ui| {
             ui.horizontal(|ui| {
                 for (label, own) in

@@ -43,35 +43,34 @@ pub fn has_layers(deck: Deck) -> bool {
 }
 
 pub fn show(ctx: &egui::Context, booth: &mut Booth, screen: &mut dyn Screen) {
-    egui::SidePanel::right("inspector").exact_width(WIDTH).resizable(false).frame(theme::panel()).show(
-        ctx,
-        |ui| {
-            ui.horizontal(|ui| {
-                for deck in Deck::ALL {
-                    if widgets::button::tab(ui, deck_name(deck), booth.deck == deck).clicked() {
-                        (booth.deck, booth.slot) = (deck, None);
-                    }
+    // egui holds the content, not the panel, to the lower end of the range.
+    let panel = egui::SidePanel::right("inspector").width_range(WIDTH - 2.0 * theme::PADDING..=WIDTH);
+    panel.default_width(WIDTH).resizable(false).frame(theme::panel()).show(ctx, |ui| {
+        ui.horizontal(|ui| {
+            for deck in Deck::ALL {
+                if widgets::button::tab(ui, deck_name(deck), booth.deck == deck).clicked() {
+                    (booth.deck, booth.slot) = (deck, None);
                 }
-            });
-            ui.add_space(2.0);
-            let (deck, status) = (booth.deck, booth.status.clone());
-            let look = status.desk.show.look(deck);
-            if status.desk.show.cue(deck).is_none_or(|cue| cue.look.layers.is_empty()) {
-                text::hint(ui, purpose(deck));
             }
-            match look {
-                Some(look) => widgets::scroll(ui, deck, |ui| content(ui, booth, screen, look)),
-                None if Button::new("Start from the look on air")
-                    .width(ui.available_width())
-                    .show(ui)
-                    .clicked() =>
-                {
-                    booth.send(Command::Preview(Some(status.desk.show.air.clone())));
-                }
-                None => {}
+        });
+        ui.add_space(2.0);
+        let (deck, status) = (booth.deck, booth.status.clone());
+        let look = status.desk.show.look(deck);
+        if status.desk.show.cue(deck).is_none_or(|cue| cue.look.layers.is_empty()) {
+            text::hint(ui, purpose(deck));
+        }
+        match look {
+            Some(look) => widgets::scroll(ui, deck, |ui| content(ui, booth, screen, look)),
+            None if Button::new("Start from the look on air")
+                .width(ui.available_width())
+                .show(ui)
+                .clicked() =>
+            {
+                booth.send(Command::Preview(Some(status.desk.show.air.clone())));
             }
-        },
-    );
+            None => {}
+        }
+    });
 }
 
 fn content(ui: &mut egui::Ui, booth: &mut Booth, screen: &mut dyn Screen, look: &Look) {

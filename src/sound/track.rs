@@ -75,7 +75,8 @@ impl Track {
     pub fn summarise(mut self) -> Result<Summary> {
         let mut summary = Summary::default();
         let mut tempos = Vec::new();
-        while self.analyser.time() < self.duration() {
+        // A last hop padded with silence would sound like a click.
+        while self.analyser.time() + seconds(HOP) <= self.duration() {
             let (start, onsets) = (self.analyser.time(), self.analyser.onsets());
             let (from, to) = (self.clock.beat_at(start), self.clock.beat_at(start + seconds(HOP)));
             if to.floor() > from.floor() && (self.analyser.locked() || !summary.beats.is_empty()) {

@@ -141,6 +141,7 @@ fn the_tracker_finds_the_beat_from_60_to_200_bpm_swung_or_with_an_off_beat_bass(
     {
         let music = Music::default().play(pattern, bpm, swing, 12.0);
         let found = summary(&music);
+        assert_eq!(f_measure(&music.onsets, &found.onsets, 0.02, 0.0), 1.0, "{bpm}: {:?}", found.onsets);
         assert!((found.bpm - bpm).abs() < 0.5, "{bpm}: {}", found.bpm);
         assert!(f_measure(&music.beats, &found.beats, 0.07, 5.1) > 0.9, "{bpm}: {:?}", found.beats);
     }

@@ -3,6 +3,7 @@
 mod analyze;
 mod bench;
 mod check;
+mod doctor;
 mod live;
 mod log;
 mod new;
@@ -34,6 +35,8 @@ enum Command {
     Check(check::Args),
     /// Print the tempo, beats and onsets of a sound file
     Analyze(analyze::Args),
+    /// Say what this machine can do, and check a set before doors open
+    Doctor(doctor::Args),
     /// Write a plugin to start from
     New(new::Args),
     /// Gather a set with all that it needs into one folder
@@ -51,6 +54,7 @@ pub fn main() -> ExitCode {
         Some(Command::Bench(args)) => bench::run(args),
         Some(Command::Check(args)) => check::run(args),
         Some(Command::Analyze(args)) => analyze::run(args),
+        Some(Command::Doctor(args)) => doctor::run(args),
         Some(Command::New(args)) => new::run(args),
         Some(Command::Pack(args)) => pack::run(args),
         Some(Command::Completions { shell }) => {

@@ -14,10 +14,9 @@ use crate::{
     journal::{self, Journal, Replay},
     library::{
         plugins::Plugins,
-        presets,
         source::{self, Source},
     },
-    live::{self, Session, Settings},
+    live::Settings,
     media::Medium,
     notice::{Notice, fail_on_errors, suggestion},
     param::{Size, position_by_name},
@@ -142,45 +141,6 @@ impl Options {
         Ok(Opened { show, events, notices })
     }
 
-    /// A live show on `source`, or else on what was playing last. After a crash it is always resumed.
-    pub fn live(&self, source: Option<&Path>, unattended: bool, after_crash: bool) -> Result<live::Options> {
-        let home = Home::of_user()?;
-        let asked = source.filter(|_| !after_crash).map(|source| self.open(source, &home)).transpose()?;
-        self.audio.as_deref().filter(|_| !after_crash).map(Track::open).transpose()?;
-        let (asked, mut commands, mut notices) = match asked {
-            Some(Opened { show, events, notices }) => (Some(show), events, notices),
-            None => (None, Vec::new(), Vec::new()),
-        };
-        let mut session = Session::claim(&home.folders, unattended, None);
-        let mut show = match session.resume(asked, &home.folders, &mut notices) {
-            Some(show) => show,
-            None => first_show(&home)?,
-        };
-        let has_overrides = self.size.is_some() || !self.values.is_empty() || !self.images.is_empty();
-        if source.is_none() && !after_crash && has_overrides {
-            let opened = self.apply(show, &home)?;
-            (show, commands) = (opened.show, opened.events);
-            notices.extend(opened.notices);
-        }
-        let Home { folders, mut settings, notices: about_settings, .. } = home;
-        notices.extend(about_settings);
-        settings.fps = self.fps.unwrap_or(settings.fps);
-        settings.flash_limit &= !self.no_flash_limit;
-        let audio = self.audio.clone();
-        Ok(live::Options {
-            folders,
-            settings,
-            show,
-            session,
-            commands,
-            notices,
-            audio,
-            record: None,
-            journal: None,
-            duration: None,
-        })
-    }
-
     /// Opens any source, a journal too, to be drawn frame by frame from `start` seconds.
     pub fn player(&self, gpu: &Gpu, source: &Path, start: f64, plain: bool) -> Result<Player> {
         let home = Home::of_user()?;
@@ -239,16 +199,6 @@ impl Options {
             frames: Frames::Journal(Box::new(replay)),
         })
     }
-}
-
-/// The very first start: one look on air, and the demo set around it.
-fn first_show(home: &Home) -> Result<Show> {
-    let open = |name: &str| source::open(Path::new(name), &home.folders, &home.library);
-    let mut show = open("demo").or_else(|_| open("cloud"))?.content.into_show(&home.library)?;
-    if let Ok(Loaded { content: Source::Preset(cue), .. }) = open(presets::FIRST) {
-        show.air = cue;
-    }
-    Ok(show)
 }
 
 pub struct Player {

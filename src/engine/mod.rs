@@ -54,6 +54,7 @@ pub struct Engine {
     pub media: Media,
     /// Leaves the inputs that show a camera or a stream empty, as a replay must.
     pub files_only: bool,
+    told_of_limiter: bool,
 }
 
 impl Engine {
@@ -61,7 +62,13 @@ impl Engine {
         let media = Media::new(gpu.clone(), options.live);
         let renderer = Renderer::new(gpu, options)?;
         renderer.check_canvas(show.canvas).map_err(|cause| anyhow!(cause))?;
-        Ok(Self { performance: Performance::new(show), renderer, media, files_only: false })
+        Ok(Self {
+            performance: Performance::new(show),
+            renderer,
+            media,
+            files_only: false,
+            told_of_limiter: false,
+        })
     }
 
     pub fn desk(&self) -> &Desk {
@@ -115,6 +122,9 @@ impl Engine {
 
     /// Offline, the first failure ends the job.
     pub fn fail_on_errors(&mut self) -> Result<()> {
+        if self.renderer.is_limiting() && !std::mem::replace(&mut self.told_of_limiter, true) {
+            tracing::warn!("the flash limiter is holding flashes back; --no-flash-limit switches it off");
+        }
         notice::fail_on_errors(self.take_notices())
     }
 

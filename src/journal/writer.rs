@@ -105,6 +105,11 @@ impl Writer {
         self.send(Message::Marker(time));
     }
 
+    /// Half of the queue is in use. A caller that runs faster than the clock should wait.
+    pub fn is_behind(&self) -> bool {
+        self.queue.len() > BACKLOG / 2
+    }
+
     /// Once this is true, `finish` tells why.
     pub fn has_failed(&self) -> bool {
         self.broken || self.thread.is_finished()

@@ -3,10 +3,7 @@
 use std::{
     collections::VecDeque,
     panic::{self, AssertUnwindSafe},
-    sync::{
-        Arc,
-        atomic::Ordering,
-    },
+    sync::{Arc, atomic::Ordering},
     thread,
     time::{Duration, Instant},
 };
@@ -154,11 +151,12 @@ impl Runner {
 
     pub fn run(mut self) -> Result<()> {
         let (shared, mut pace) = (self.shared.clone(), Pace::start());
+        self.taping.end = self.duration.map(|duration| pace.zero + duration);
         let played = panic::catch_unwind(AssertUnwindSafe(|| self.play(&mut pace)));
         let crash = played.map_or(Some("the engine panicked".into()), |played| {
             played.err().map(|error| format!("{error:#}"))
         });
-        let end = self.duration.map_or(Instant::now(), |duration| Instant::now().min(pace.zero + duration));
+        let end = self.taping.end.map_or(Instant::now(), |end| end.min(Instant::now()));
         let crashed = crash.is_some();
         *shared.crash.lock() = crash;
         shared.ended.store(true, Ordering::Release);
@@ -196,8 +194,16 @@ impl Runner {
             last_began = began;
             self.frame_times.drain(..(self.frame_times.len() + 1).saturating_sub(GRAPH_FRAMES));
             self.frame_times.push_back(FrameTime { cpu, busy, interval });
-            let load = f64::from(busy) / 1e3 * self.settings.fps;
-            self.overload.observe(tick.time, load, self.settings.lower_resolution, &mut self.engine.renderer);
+            // A software driver compiles on the cores that draw, and that passes by itself.
+            if !self.engine.renderer.is_compiling() {
+                let load = f64::from(busy) / 1e3 * self.settings.fps;
+                self.overload.observe(
+                    tick.time,
+                    load,
+                    self.settings.lower_resolution,
+                    &mut self.engine.renderer,
+                );
+            }
             self.publish(canvas, sound);
             self.save();
         }

@@ -3,6 +3,8 @@
 // Each test program uses its own share of this.
 #![allow(dead_code)]
 
+pub mod rehearsal;
+
 use std::{
     fs,
     path::{Path, PathBuf},

@@ -1,0 +1,185 @@
+//! The live engine, played through its commands on a real GPU device.
+
+mod common;
+
+use std::{fs, time::Duration};
+
+use common::{
+    Home,
+    rehearsal::{cue, set},
+    wait_for, wait_until,
+};
+use virga::{
+    file::Folders,
+    gpu::{Gpu, readback},
+    library::presets::Shelf,
+    live::{Live, Options, Session, Settings},
+    param::Size,
+    show::{Arrange, Command, Cue, Deck, Edit, Host, Show},
+};
+
+struct Rig {
+    home: Home,
+    folders: Folders,
+    gpu: Gpu,
+}
+
+impl Rig {
+    fn new() -> Self {
+        let home = Home::new();
+        Self { folders: Folders::below(&home.path("")), home, gpu: Gpu::headless().unwrap() }
+    }
+
+    /// Starts as the command line does: on `source`, or else on the last show.
+    fn start(&self, source: Option<Cue>, after_crash: bool) -> Live {
+        let mut settings = Settings::load(&self.folders).content;
+        (settings.fps, settings.sound.enabled, settings.control.midi) = (30.0, false, false);
+        let mut options = Options::new(self.folders.clone(), settings, Show::default());
+        options.session.after_crash = after_crash;
+        let source = source.map(|air| Show { air, canvas: Size::new(32, 18), ..Show::default() });
+        options.show = options.session.resume(source, &self.folders, &mut options.notices).unwrap();
+        Live::start(self.gpu.clone(), options).unwrap()
+    }
+
+    /// A look of one plugin file, which paints this red.
+    fn solid(&self, red: &str) -> Cue {
+        let code = format!("/*{{\"INPUTS\": [{{\"NAME\": \"green\", \"TYPE\": \"float\", \"DEFAULT\": 0}}]}}*/\nfn pixel(uv: vec2f) -> vec4f {{\n return vec4f({red}, u.green, 0.0, 1.0);\n}}");
+        cue("solid", &serde_json::json!({"plugin": self.home.write("solid.wgsl", code)}).to_string())
+    }
+}
+
+fn wait_for_color(live: &Live, color: [u8; 3]) {
+    wait_until(&format!("{color:?}"), || {
+        live.status().canvas.as_ref().is_some_and(|canvas| readback::read(live.gpu(), canvas).get_pixel(3, 3).0[..3] == color)
+    });
+}
+
+fn wait_for_notice(live: &Live, part: &str) {
+    wait_until(part, || live.take_notices().iter().any(|notice| notice.text.contains(part)));
+}
+
+/// The show once everything sent so far has been played.
+fn settled(live: &Live) -> Show {
+    live.wait_for_frame(live.status().frames + 1, Duration::from_secs(90)).desk.show.clone()
+}
+
+fn end(live: Live) {
+    live.finish().unwrap();
+}
+
+#[test]
+fn a_saved_shader_reloads_with_its_values_and_a_broken_one_leaves_the_last_good_version() {
+    let rig = Rig::new();
+    let live = rig.start(Some(rig.solid("1.0")), false);
+    live.send(set("solid", "green", 0.2));
+    wait_for_color(&live, [255, 51, 0]);
+    rig.solid("oops");
+    let error = wait_for("the error", || live.status().plugin_errors.values().next().cloned());
+    assert!(error.contains("solid.wgsl:3"), "{error}");
+    wait_for_color(&live, [255, 51, 0]);
+    rig.solid("0.4");
+    wait_for_color(&live, [102, 51, 0]);
+    assert!(live.status().plugin_errors.is_empty());
+    end(live);
+}
+
+#[test]
+fn a_missing_plugin_is_named_and_the_rest_of_the_look_plays() {
+    let rig = Rig::new();
+    let live = rig.start(Some(cue("", r#"{"plugin": "gradient", "values": {"shape": 0, "first": [0, 0, 1]}}, {"plugin": "invrt"}"#)), false);
+    wait_for_notice(&live, "did you mean \"invert\"");
+    wait_for_color(&live, [0, 0, 255]);
+    end(live);
+}
+
+#[test]
+fn the_show_lock_turns_off_delete_and_randomise_but_not_playing() {
+    let rig = Rig::new();
+    let live = rig.start(Some(rig.solid("1.0")), false);
+    let remove = Command::Edit(Deck::Air, Edit::RemoveStage("solid".into()));
+    for command in [Command::host(Host::Lock, true), remove, Command::fire(Host::Randomise)] {
+        live.send(command);
+    }
+    assert!(!settled(&live).air.is_edited());
+    live.send(Command::host(Host::Brightness, 0.4));
+    wait_for_color(&live, [102, 0, 0]);
+    live.send(Command::host(Host::Lock, false));
+    live.send(Command::fire(Host::Randomise));
+    assert!(settled(&live).air.is_edited());
+    live.send(Command::fire(Host::Undo));
+    let undone = settled(&live);
+    assert!(!undone.air.is_edited() && undone.master.brightness == 0.4);
+    end(live);
+}
+
+#[test]
+fn unsaved_work_survives_a_quit_even_if_the_next_start_opens_something_else() {
+    let rig = Rig::new();
+    let live = rig.start(Some(rig.solid("1.0")), false);
+    live.send(set("solid", "green", 0.2));
+    live.send(Command::Arrange(Arrange::AddPage("Encore".into())));
+    live.send(Command::host(Host::Blackout, true));
+    end(live);
+
+    let live = rig.start(None, false);
+    wait_for_color(&live, [255, 51, 0]);
+    assert!(settled(&live).air.is_edited());
+    end(live);
+
+    let live = rig.start(Some(cue("other", r#"{"plugin": "gradient"}"#)), false);
+    assert!(Shelf::sets(&rig.folders).list().iter().any(|entry| entry.name == "Set (unsaved)"));
+    live.send(Command::Launch(rig.solid("1.0")));
+    wait_for_color(&live, [255, 51, 0]);
+    end(live);
+}
+
+#[test]
+fn a_session_or_settings_file_that_is_rubbish_is_kept_and_the_show_starts() {
+    let rig = Rig::new();
+    rig.home.write("state/session-1.json", "rubbish");
+    rig.home.write("config/settings.json", "{ \"fps\": ");
+    assert!(Settings::load(&rig.folders).notices[0].text.contains("settings.json"));
+    let live = rig.start(Some(rig.solid("1.0")), false);
+    wait_for_notice(&live, "cannot be resumed");
+    live.change_settings(|settings| settings.ui_scale = 1.5);
+    end(live);
+    let kept = |name| fs::read_to_string(rig.home.path(name)).unwrap();
+    assert_eq!([kept("state/session-1 unreadable.json"), kept("config/settings unreadable.json")], ["rubbish", "{ \"fps\": "]);
+}
+
+#[test]
+fn saving_settings_keeps_unknown_keys_and_not_the_command_lines_overrides() {
+    let rig = Rig::new();
+    rig.home.write("config/settings.json", r#"{"version": 1, "later": true, "Journal": {"Budget_MB": 5}}"#);
+    let live = rig.start(Some(rig.solid("1.0")), false);
+    live.change_settings(|settings| settings.journal.budget_mb = 9);
+    end(live);
+    let saved = virga::file::json::read_untyped(&Settings::path(&rig.folders)).unwrap();
+    assert_eq!(saved, serde_json::json!({"version": 1, "later": true, "Journal": {"Budget_MB": 9}}));
+}
+
+#[test]
+fn a_plugin_that_was_playing_in_two_crashes_is_set_aside_until_it_changes() {
+    let rig = Rig::new();
+    for after_crash in [false, true] {
+        let live = rig.start(Some(rig.solid("1.0")), after_crash);
+        wait_for_color(&live, [255, 0, 0]);
+        end(live);
+    }
+    let live = rig.start(None, true);
+    wait_for_notice(&live, "solid crashed virga twice");
+    wait_for_color(&live, [0, 0, 0]);
+    rig.solid("0.4");
+    wait_for_color(&live, [102, 0, 0]);
+    end(live);
+}
+
+#[test]
+fn two_copies_keep_sessions_of_their_own() {
+    let folders = Folders::below(&Home::new().path(""));
+    let (first, second) = (Session::claim(&folders, false, None), Session::claim(&folders, false, None));
+    assert_eq!((first.slot(), second.slot()), (1, 2));
+    drop((first, second));
+    assert_eq!(Session::claim(&folders, false, Some(2)).slot(), 2);
+    fs::remove_dir_all(folders.state.parent().unwrap()).unwrap();
+}

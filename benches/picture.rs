@@ -76,14 +76,15 @@ fn cloud_and_grain(size: Size) -> Scene {
     scene(size, [layer([stage(&stock("cloud"), &[]), stage(&stock("grain"), &[("intensity", 0.3)])])])
 }
 
-/// Moving, visible layers with three colour filters each.
-fn layers(count: usize) -> Scene {
-    let (cloud, greyscale) = (stock("cloud"), stock("greyscale"));
+/// Moving, visible layers with three colour filters each. They take turns at the sources.
+fn layers(count: usize, sources: &[&str]) -> Scene {
+    let filters = [("levels", "gamma", 1.2), ("hue", "shift", 40.0), ("palette", "amount", 0.5)];
+    let filters = filters.map(|(name, id, value)| (stock(name), [(id, value)]));
     let one = |index: usize| {
-        let filter = |amount| stage(&greyscale, &[("amount", amount)]);
-        let chain = [stage(&cloud, &[("seed", index as f64)]), filter(0.2), filter(0.3), filter(0.4)];
+        let source = stage(&stock(sources[index % sources.len()]), &[]);
+        let filters = filters.iter().map(|(program, values)| stage(program, values));
         let blend = [Blend::Normal, Blend::Screen, Blend::Overlay, Blend::Add][index % 4];
-        LayerScene { opacity: 0.8, blend, ..layer(chain) }
+        LayerScene { opacity: 0.8, blend, ..layer([source].into_iter().chain(filters).collect::<Vec<_>>()) }
     };
     scene(Size::FULL_HD, (0..count).map(one).collect::<Vec<_>>())
 }
@@ -137,10 +138,15 @@ fn main() {
             ]
         });
     }
-    race(gpu, "Four layers with three colour filters each", || {
-        [("plain", by_virga(gpu, plain, layers(4))), ("planned", by_virga(gpu, planned, layers(4)))]
-    });
+    // Planning cannot make a source cheaper unless it can be drawn small, as the cloud can.
+    for sources in [&["cloud"][..], &["tunnel", "beams", "horizon", "contours"]] {
+        race(gpu, &format!("Four layers of {} with three colour filters each", sources.join(", ")), || {
+            [("plain", plain), ("planned", planned)]
+                .map(|(name, options)| (name, by_virga(gpu, options, layers(4, sources))))
+        });
+    }
     race(gpu, "Ten times the layers", || {
-        [("forty", by_virga(gpu, planned, layers(40))), ("four", by_virga(gpu, planned, layers(4)))]
+        [("forty", 40), ("four", 4)]
+            .map(|(name, count)| (name, by_virga(gpu, planned, layers(count, &["cloud"]))))
     });
 }

@@ -95,7 +95,7 @@ fn planned_shows_match_plain_ones_within_two_levels() {
     let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
     let mut names: Vec<_> = files.map(|file| virga::file::stem(&file.unwrap().path())).collect();
     names.sort();
-    let programs: Vec<_> = names.iter().map(|name| stock(name)).chain([passes::crossfade()]).collect();
+    let programs: Vec<_> = names.iter().map(|name| stock(name)).collect();
     let state = RefCell::new([renderer(PLANNED), renderer(PLAIN)]);
     let passes = RefCell::new([0; 2]);
     let check = |seed: u64| {

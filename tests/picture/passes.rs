@@ -4,13 +4,6 @@ use virga::render::{Image, LayerScene, Transition};
 
 use crate::{scenes::*, *};
 
-pub fn crossfade() -> Arc<Program> {
-    let header = r#""INPUTS": [{ "NAME": "startImage", "TYPE": "image" }, { "NAME": "endImage", "TYPE": "image" },
-        { "NAME": "progress", "TYPE": "float" }]"#;
-    let code = "fn pixel(uv: vec2f) -> vec4f { return mix(sample(startImage, uv), sample(endImage, uv), u.progress); }";
-    plugin("fade", header, code)
-}
-
 fn red(renderer: &mut Renderer, scene: &Scene) -> u8 {
     color(&draw(renderer, scene))[0]
 }
@@ -65,7 +58,7 @@ fn a_transition_can_leave_another_and_lies_under_overlays_and_master() {
     let leaving = |red, earlier| Transition {
         from: vec![layer([flat([red, 0, 0, 255])])],
         earlier,
-        stage: stage(&crossfade(), &[("progress", 0.25)]),
+        stage: stage(&stock("crossfade"), &[("progress", 0.25)]),
     };
     let mut scene = scene(SIZE, [layer([flat([0, 0, 0, 255])])]);
     scene.transition = Some(leaving(80, Some(Box::new(leaving(240, None)))));

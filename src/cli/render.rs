@@ -90,7 +90,8 @@ pub fn run(args: Args) -> Result<()> {
     let mut opened = Some(player);
     let players = || opened.take().map_or_else(open, Ok).map(|mut player| move |frame| player.frame(frame));
     let report = export.run(&gpu, players, progress_display()?)?;
-    report.notices.iter().for_each(|notice| tracing::warn!("{notice}"));
+    // Printed directly, since the exit below would not wait for the log's thread.
+    report.notices.iter().for_each(|notice| eprintln!("warning: {notice}"));
     if report.cancelled {
         eprintln!("Stopped early. {report}");
         process::exit(INTERRUPTED);

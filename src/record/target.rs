@@ -52,7 +52,9 @@ impl Target {
                 match codec {
                     Some(_) => bail!("{path} cannot hold {chosen}; end its name in .{suited}"),
                     None => {
-                        bail!("{path} is of no kind that virga writes; end its name in .{suited} or .png")
+                        bail!(
+                            "{path} is of no kind that virga writes; end its name in .mp4, .mov, .mkv or .png"
+                        )
                     }
                 }
             }

@@ -1,14 +1,6 @@
 //! Pictures to record, and the means to read a recording back.
 
-use std::{
-    fs,
-    ops::ControlFlow,
-    path::Path,
-    process::Command,
-    sync::LazyLock,
-    thread,
-    time::{Duration, Instant},
-};
+use std::{fs, ops::ControlFlow, path::Path, process::Command, sync::LazyLock};
 
 use image::RgbaImage;
 use serde_json::Value;
@@ -17,6 +9,9 @@ use virga::{
     param::Size,
     record::{Codec, Export, Report, Target},
 };
+
+use crate::common::largest_difference;
+pub use crate::common::wait_until;
 
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
 /// A frame of this size is larger than a pipe, so a stopped encoder is felt at once.
@@ -133,20 +128,11 @@ pub fn clicks(path: &Path) -> (Vec<f64>, f64) {
 
 #[track_caller]
 pub fn assert_near(found: [u8; 4], expected: [u8; 4], levels: u8, what: &str) {
-    let is_near = found.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= levels);
+    let is_near = largest_difference(&found, &expected) <= levels;
     assert!(is_near, "{what}: {found:?} should be within {levels} of {expected:?}");
 }
 
-#[track_caller]
-pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !is_so() {
-        assert!(start.elapsed() < Duration::from_secs(90), "gave up waiting until {what}");
-        thread::sleep(Duration::from_millis(10));
-    }
-}
-
-/// The ffmpeg processes that write into a test's own folder.
+/// The ffmpeg processes that write a test's own file, or into its own folder.
 pub fn encoders_in(folder: &Path) -> Vec<i32> {
     let name = url(folder);
     let processes = fs::read_dir("/proc").unwrap().flatten();

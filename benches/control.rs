@@ -2,6 +2,9 @@
 //!
 //! `cargo bench --bench control -- SECONDS` floods for that long instead of a minute.
 
+#[path = "../tests/common/mod.rs"]
+mod common;
+
 use std::{
     env, fs,
     net::UdpSocket,
@@ -39,7 +42,7 @@ fn main() -> Result<()> {
     thread::sleep(Duration::from_secs(3));
     peer.latency()?;
 
-    println!("\nmessages a second   engine CPU ms a frame   frames a second   memory MiB   lost");
+    println!("\nmessages a second   engine CPU ms a frame   frames a second   memory MB    lost");
     let fps = peer.live.settings().fps;
     let mut costs = Vec::new();
     // The lighter loads stand on both sides of the flood, so that drift shows.
@@ -118,9 +121,10 @@ impl Peer {
 
     /// The engine thread's CPU time for each frame, in milliseconds.
     fn load(&self, rate: f64, seconds: f64) -> Result<f64> {
+        let resident = || common::megabytes(std::process::id(), "VmRSS");
         let received = || self.live.controls().status().osc_received;
         let (cpu, frames, memory, heard) =
-            (engine_cpu_ms()?, self.live.status().frames, memory_mib()?, received());
+            (engine_cpu_ms()?, self.live.status().frames, resident(), received());
         let (began, mut sent) = (Instant::now(), 0);
         while began.elapsed().as_secs_f64() < seconds {
             // After a stall a real sender carries on, and does not make up for lost time at once.
@@ -135,7 +139,7 @@ impl Peer {
         let shown = self.frame_with(0.25)?;
         // A message is counted after it is played.
         self.live.wait_for_frame(shown.frames + 5, Duration::from_secs(1));
-        let (rate, memory) = (sent as f64 / seconds, format!("{memory:.1} to {:.1}", memory_mib()?));
+        let (rate, memory) = (sent as f64 / seconds, format!("{memory:.1} to {:.1}", resident()));
         let lost = (sent + 1).saturating_sub(received() - heard);
         println!("{rate:17.0} {:23.3} {:17.1} {memory:>16} {lost:4}", cpu / frames, frames / seconds);
         Ok(cpu / frames)
@@ -147,11 +151,6 @@ fn engine_cpu_ms() -> Result<f64> {
     let engine =
         threads.find(|task| fs::read_to_string(task.join("comm")).is_ok_and(|name| name == "engine\n"));
     Ok(first_number(&fs::read_to_string(engine.context("no engine thread")?.join("schedstat"))?)? / 1e6)
-}
-
-fn memory_mib() -> Result<f64> {
-    let status = fs::read_to_string("/proc/self/status")?;
-    Ok(first_number(status.split_once("VmRSS:").context("no VmRSS")?.1)? / 1024.0)
 }
 
 fn first_number(text: &str) -> Result<f64> {

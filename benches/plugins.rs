@@ -2,15 +2,19 @@
 //!
 //! `cargo bench --bench plugins -- FOLDER` loads that folder's plugins as well.
 
+#[path = "../tests/common/mod.rs"]
+mod common;
+
 use std::{
     fs,
     path::{Path, PathBuf},
     process::Command,
     thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use anyhow::{Context, Result};
+use common::milliseconds;
 use virga::{
     file::Folders,
     library::plugins::{PluginService, Plugins},
@@ -37,12 +41,6 @@ fn blur(pass: &str) -> String {
         {} }}"#,
         (0..PASSES).map(branch).collect::<String>()
     )
-}
-
-fn milliseconds<T>(job: impl FnOnce() -> T) -> (f64, T) {
-    let began = Instant::now();
-    let result = job();
-    (began.elapsed().as_secs_f64() * 1e3, result)
 }
 
 fn report(what: &str, mut times: Vec<f64>) {

@@ -11,6 +11,9 @@
 //!
 //! Each row runs in a process of its own, with a shell script standing before ffmpeg on the path.
 
+#[path = "../tests/common/mod.rs"]
+mod common;
+
 use std::{
     env, fs,
     io::{self, Read, Write},
@@ -22,6 +25,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
+use common::percentile;
 use virga::{
     cli::source::{Options, Player},
     gpu::{Gpu, Picture, readback},
@@ -113,11 +117,6 @@ fn race<const N: usize>(jobs: [&dyn Fn() -> Result<()>; N]) -> Result<[f64; N]> 
         jobs.iter().zip(&mut times).try_for_each(|(job, times)| timed(job).map(|time| times.push(time)))?;
     }
     Ok(times.map(|mut times| percentile(&mut times, 50)))
-}
-
-fn percentile(values: &mut [f64], percent: usize) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() * percent / 100]
 }
 
 /// Calls `tick` at the frame rate, and returns how many milliseconds each call took.
@@ -239,14 +238,8 @@ fn throttle() -> Result<()> {
     Ok(())
 }
 
-fn resident_megabytes() -> Result<f64> {
-    let status = fs::read_to_string("/proc/self/status")?;
-    let kibibytes = status.split("VmRSS:").nth(1).and_then(|rest| rest.split_whitespace().next());
-    Ok(kibibytes.context("no VmRSS")?.parse::<f64>()? * 1024.0 / 1e6)
-}
-
 fn memory(gpu: &Gpu, seconds: f64) -> Result<()> {
-    let size = Size::FULL_HD;
+    let (size, resident) = (Size::FULL_HD, || common::megabytes(std::process::id(), "VmRSS"));
     let canvas = cloud_and_grain(gpu, size)?.frame(0)?;
     let (to_recorder, tap) = crossbeam_channel::bounded(256);
     let mut recorder = Recorder::start(gpu, target()?, size, FPS, Some(tap));
@@ -257,20 +250,20 @@ fn memory(gpu: &Gpu, seconds: f64) -> Result<()> {
                 .ok();
             recorder.capture(&canvas, Instant::now());
         });
-        resident_megabytes()
+        resident()
     };
     let settling = (seconds / 2.0).min(60.0);
-    let (settled, last) = (record(settling)?, record(seconds - settling)?);
+    let (settled, last) = (record(settling), record(seconds - settling));
     if let State::Failed(cause) = recorder.status().state {
         bail!(cause);
     }
     let report = recorder.stop().wait()?;
 
     // A queue without a bound, which the same encoder empties at five frames a second.
-    let (mut queue, start, before) = (Vec::new(), Instant::now(), resident_megabytes()?);
+    let (mut queue, start, before) = (Vec::new(), Instant::now(), resident());
     at_frame_rate(1.0, || queue.push(readback::read(gpu, &canvas)));
     queue.truncate(queue.len().saturating_sub(5));
-    let unbounded = (resident_megabytes()? - before) / start.elapsed().as_secs_f64();
+    let unbounded = (resident() - before) / start.elapsed().as_secs_f64();
     println!(
         "memory  {settled:.0} MB after {settling} s, {:+.1} MB by {seconds} s ({} frames written, {} dropped); \
          an unbounded queue {unbounded:+.0} MB each second",

@@ -21,9 +21,15 @@ fn a_wrong_argument_gives_its_cause_and_cure() {
         let said = home.refuse(&[&["render", "-o", "a.png"], args].concat());
         assert!(said.contains(expected) && !said.contains("panicked"), "{args:?}: {said}");
     }
-    for (option, expected) in [("--size=0x5", "WIDTHxHEIGHT"), ("--fps=0", "from 0.01"), ("--start=-1", "seconds")] {
+    for (option, expected) in
+        [("--size=0x5", "WIDTHxHEIGHT"), ("--fps=0", "from 0.01"), ("--start=-1", "seconds")]
+    {
         let output = home.virga(&["render", "cloud", "-o", "a.png", option]).output().unwrap();
-        assert!(output.status.code() == Some(2) && printed(&output).contains(expected), "{}", printed(&output));
+        assert!(
+            output.status.code() == Some(2) && printed(&output).contains(expected),
+            "{}",
+            printed(&output)
+        );
     }
 }
 
@@ -31,10 +37,17 @@ fn a_wrong_argument_gives_its_cause_and_cure() {
 fn set_takes_numbers_points_colours_and_labels_and_says_when_it_clamps() {
     let home = Home::new();
     let plugin = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/gradient.wgsl");
-    let solid = |color: &str| home.render(&[plugin, "--size", "4x4", "--set", "shape=solid", "--set", "center=0,1", "--set", color]).get_pixel(1, 1).0;
+    let solid = |color: &str| {
+        home.render(&[plugin, "--size", "4x4", "--set", "shape=solid", "--set", "center=0,1", "--set", color])
+            .get_pixel(1, 1)
+            .0
+    };
     assert_eq!(solid("first=1,0.2,0,0.4"), [255, 51, 0, 102]);
     assert_eq!(solid("first=#336699"), [0x33, 0x66, 0x99, 255]);
-    assert!(home.run(&["render", "cloud", "--size", "4x4", "-o", "b.png", "--set", "grain.intensity=3"]).contains("clamped to 1"));
+    assert!(
+        home.run(&["render", "cloud", "--size", "4x4", "-o", "b.png", "--set", "grain.intensity=3"])
+            .contains("clamped to 1")
+    );
 }
 
 #[test]
@@ -60,7 +73,8 @@ fn a_strobe_is_limited_by_default_and_the_user_is_told() {
     let home = Home::new();
     let stages = r#"{"plugin": "gradient", "values": {"shape": 0, "first": [1, 1, 1]}}, {"plugin": "strobe", "values": {"rate": 16}}"#;
     home.write("strobe.json", format!(r#"{{"version": 1, "layers": [{{"chain": [{stages}]}}]}}"#));
-    let render = ["render", "strobe.json", "--size", "64x36", "--duration", "3", "-o", "a.png", "--overwrite"];
+    let render =
+        ["render", "strobe.json", "--size", "64x36", "--duration", "3", "-o", "a.png", "--overwrite"];
     assert!(home.run(&render).contains("flash limiter"));
     assert!(!home.run(&[&render[..], &["--no-flash-limit"]].concat()).contains("flash limiter"));
 }

@@ -4,7 +4,6 @@ mod common;
 
 use std::{
     fs,
-    net::UdpSocket,
     path::Path,
     process::{Command as Process, Stdio},
     thread,
@@ -17,7 +16,6 @@ use common::{
     wait_until,
 };
 use proptest::prelude::*;
-use rosc::{OscMessage, OscPacket};
 use serde_json::json;
 use virga::{
     engine::Input,
@@ -37,14 +35,23 @@ const SOLID: &str = r#"{"plugin": "gradient", "values": {"shape": 0, "first": [1
 /// Writes `seconds` of a show at 10 fps, with each command before the tick at its time.
 fn write(path: &Path, air: Cue, seconds: u64, commands: &[(u64, Command)], marked: bool) {
     let mut show = Rehearsal::of(air, 10.0);
-    let mut writer = Writer::start(path.into(), Header { fps: 10.0, canvas: SIZE, began: "2027-01-01".into() }).unwrap();
+    let mut writer =
+        Writer::start(path.into(), Header { fps: 10.0, canvas: SIZE, began: "2027-01-01".into() }).unwrap();
     for frame in 0..seconds * 10 {
         let tick = show.timeline.tick(frame);
         writer.before_tick(tick.time, &show.performance);
-        let due: Vec<_> = commands.iter().filter(|(second, _)| second * 10 == frame).map(|(_, command)| command.clone()).collect();
+        let due: Vec<_> = commands
+            .iter()
+            .filter(|(second, _)| second * 10 == frame)
+            .map(|(_, command)| command.clone())
+            .collect();
         due.iter().for_each(|command| show.send(command.clone()));
         show.step();
-        writer.after_tick(&Input::at(tick, Features::silent(tick.time)), due.into_iter().map(Event::Command).collect(), &show.performance);
+        writer.after_tick(
+            &Input::at(tick, Features::silent(tick.time)),
+            due.into_iter().map(Event::Command).collect(),
+            &show.performance,
+        );
         wait_until("the writer", || !writer.is_behind());
     }
     if marked {
@@ -54,11 +61,22 @@ fn write(path: &Path, air: Cue, seconds: u64, commands: &[(u64, Command)], marke
 }
 
 fn replay(gpu: &Gpu, path: &Path) -> anyhow::Result<Replay> {
-    Replay::new(gpu.clone(), Journal::open(path)?, Plugins::default(), Options { plain: false, flash_limit: false, live: false }, SIZE)
+    Replay::new(
+        gpu.clone(),
+        Journal::open(path)?,
+        Plugins::default(),
+        Options { plain: false, flash_limit: false, live: false },
+        SIZE,
+    )
 }
 
 fn ffmpeg(home: &Home, args: &str) -> Vec<u8> {
-    let output = Process::new("ffmpeg").args(["-v", "error"]).args(args.split(' ')).current_dir(home.path("")).output().unwrap();
+    let output = Process::new("ffmpeg")
+        .args(["-v", "error"])
+        .args(args.split(' '))
+        .current_dir(home.path(""))
+        .output()
+        .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     output.stdout
 }
@@ -68,27 +86,51 @@ fn a_live_set_with_sound_osc_autopilot_and_a_shader_edit_renders_again_frame_for
     let home = Home::new();
     let tint = |rgb: &str| {
         let header = r#"/*{"INPUTS": [{"NAME": "inputImage", "TYPE": "image"}]}*/"#;
-        home.write("tint.wgsl", format!("{header} fn shade(color: vec4f, uv: vec2f) -> vec4f {{ return color.{rgb}a; }}"))
+        home.write(
+            "tint.wgsl",
+            format!("{header} fn shade(color: vec4f, uv: vec2f) -> vec4f {{ return color.{rgb}a; }}"),
+        )
     };
     tint("rgb");
     let cells = ["ember", "halo", "oscilloscope", "neon-tunnel"].map(|name| json!({"preset": name}));
     let master = json!({"layers": [{"chain": [{"plugin": "tint.wgsl"}]}]});
     home.write("set.json", json!({"version": 1, "seconds": 0.6, "transition": "dissolve", "master": master, "pages": [{"cells": cells}]}).to_string());
     home.write("config/virga/settings.json", r#"{"lower_resolution": false, "journal": {"sound": true}}"#);
-    ffmpeg(&home, "-f lavfi -i aevalsrc=sin(400*t)*exp(-9*mod(t\\,0.4))+0.2*random(0)*exp(-30*mod(t\\,0.2)):d=60 drums.wav");
+    ffmpeg(
+        &home,
+        "-f lavfi -i aevalsrc=sin(400*t)*exp(-9*mod(t\\,0.4))+0.2*random(0)*exp(-30*mod(t\\,0.2)):d=60 drums.wav",
+    );
 
-    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
-    let address = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let port = common::free_port();
     let live = "set.json --headless --size 96x54 --fps 20 --audio drums.wav --record live.mkv --codec ffv1 --journal night.journal --duration 9";
-    let mut virga = Running(home.virga(&live.split(' ').collect::<Vec<_>>()).args(["--osc", &address]).stderr(Stdio::null()).spawn().unwrap());
+    let mut virga = Running(
+        home.virga(&live.split(' ').collect::<Vec<_>>())
+            .args(["--osc", &port.to_string()])
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap(),
+    );
     wait_until("the show", || home.path("night.journal").exists());
     let script = [
-        ("cloud/coverage", 0.7), ("_/randomise", 1.0), ("_/undo", 1.0), ("_/mutate", 1.0), ("_/marker", 1.0), ("_/launch", 2.0), ("_/punch-1", 1.0),
-        ("_/punch-1", 0.0), ("_/macro-7", 0.5), ("_/freeze", 1.0), ("_/freeze", 0.0), ("_/bpm", 240.0), ("_/bars", 1.0), ("_/autopilot", 1.0), ("_/pause", 1.0), ("_/pause", 0.0),
+        ("cloud/coverage", 0.7),
+        ("_/randomise", 1.0),
+        ("_/undo", 1.0),
+        ("_/mutate", 1.0),
+        ("_/marker", 1.0),
+        ("_/launch", 2.0),
+        ("_/punch-1", 1.0),
+        ("_/punch-1", 0.0),
+        ("_/macro-7", 0.5),
+        ("_/freeze", 1.0),
+        ("_/freeze", 0.0),
+        ("_/bpm", 240.0),
+        ("_/bars", 1.0),
+        ("_/autopilot", 1.0),
+        ("_/pause", 1.0),
+        ("_/pause", 0.0),
     ];
     for (step, (control, value)) in script.into_iter().enumerate() {
-        let message = OscMessage { addr: format!("/virga/{control}"), args: vec![rosc::OscType::Float(value)] };
-        socket.send_to(&rosc::encoder::encode(&OscPacket::Message(message)).unwrap(), &address).unwrap();
+        common::send_osc(port, control, value);
         if step == 3 {
             tint("gbr");
         }
@@ -111,7 +153,20 @@ fn a_live_set_with_sound_osc_autopilot_and_a_shader_edit_renders_again_frame_for
     let worst = compared.iter().map(|n| (largest_difference(&live[*n], &again[*n]), n)).max().unwrap();
     assert!(worst.0 <= 2, "frame {} differs by {}", worst.1, worst.0);
 
-    home.run(&["render", "night.journal", "-o", "tall.mp4", "--size", "54x96", "--fps", "50", "--start", "2", "--duration", "1"]);
+    home.run(&[
+        "render",
+        "night.journal",
+        "-o",
+        "tall.mp4",
+        "--size",
+        "54x96",
+        "--fps",
+        "50",
+        "--start",
+        "2",
+        "--duration",
+        "1",
+    ]);
     assert_eq!(ffmpeg(&home, "-i tall.mp4 -an -f rawvideo -pix_fmt gray -").len(), 50 * 54 * 96);
     let sound = ffmpeg(&home, "-i tall.mp4 -vn -f s8 -");
     assert!(sound.iter().any(|sample| sample.cast_signed() > 30), "the kept sound is in the export");
@@ -121,7 +176,11 @@ fn a_live_set_with_sound_osc_autopilot_and_a_shader_edit_renders_again_frame_for
 fn any_moment_is_reached_from_any_other_and_a_freeze_holds_across_a_jump() {
     let (home, gpu) = (Home::new(), Gpu::headless().unwrap());
     let path = home.path("long.journal");
-    let commands = [(100, set("cloud", "speed", -3.0)), (290, Command::host(Host::Freeze, true)), (320, Command::host(Host::Freeze, false))];
+    let commands = [
+        (100, set("cloud", "speed", -3.0)),
+        (290, Command::host(Host::Freeze, true)),
+        (320, Command::host(Host::Freeze, false)),
+    ];
     write(&path, cue("", r#"{"plugin": "cloud"}"#), 700, &commands, false);
     let mut replay = replay(&gpu, &path).unwrap();
     let mut at = |start: f64| readback::read(&gpu, &replay.frame(Timeline { start, fps: 10.0 }, 0).unwrap());
@@ -136,9 +195,12 @@ fn any_moment_is_reached_from_any_other_and_a_freeze_holds_across_a_jump() {
 #[test]
 fn a_changed_or_missing_media_file_and_a_camera_are_named() {
     let home = Home::new();
-    let paint = |shade| image::RgbaImage::from_pixel(2, 2, image::Rgba([shade; 4])).save(home.path("logo.png")).unwrap();
+    let paint = |shade| {
+        image::RgbaImage::from_pixel(2, 2, image::Rgba([shade; 4])).save(home.path("logo.png")).unwrap()
+    };
     paint(255);
-    let stages = [json!({"camera": "front"}), json!({"file": home.path("logo.png")})].map(|medium| json!({"plugin": "media", "images": {"picture": medium}}).to_string());
+    let stages = [json!({"camera": "front"}), json!({"file": home.path("logo.png")})]
+        .map(|medium| json!({"plugin": "media", "images": {"picture": medium}}).to_string());
     write(&home.path("a.journal"), cue("", &stages.join(",")), 1, &[], false);
     let render = ["render", "a.journal", "-o", "a.png", "--overwrite"];
     let said = home.run(&render);
@@ -157,13 +219,23 @@ fn the_budget_removes_the_oldest_automatic_journals_and_never_a_named_or_marked_
     for (name, path) in names.iter().zip(&paths) {
         write(path, cue("", SOLID), 1, &[], *name == "auto 2");
         fs::write(journal::sound_path(path), [0; 100_000]).unwrap();
-        fs::File::options().write(true).open(path).unwrap().set_modified(SystemTime::now() - Duration::from_secs(3600)).unwrap();
+        fs::File::options()
+            .write(true)
+            .open(path)
+            .unwrap()
+            .set_modified(SystemTime::now() - Duration::from_secs(3600))
+            .unwrap();
     }
     let named = journal::keep(&paths[0], "a/b").unwrap();
     journal::prune(&home.path(""), 250_000).unwrap();
-    let mut left: Vec<_> = journal::list(&home.path("")).into_iter().map(|set| (set.name, set.kept)).collect();
+    let mut left: Vec<_> =
+        journal::list(&home.path("")).into_iter().map(|set| (set.name, set.kept)).collect();
     left.sort();
-    assert_eq!(left, [("a/b", true), ("auto 2", true), ("auto 5", false), ("auto 6", false)].map(|(name, kept)| (name.into(), kept)));
+    assert_eq!(
+        left,
+        [("a/b", true), ("auto 2", true), ("auto 5", false), ("auto 6", false)]
+            .map(|(name, kept)| (name.into(), kept))
+    );
     assert!(journal::sound_path(&named).exists() && !journal::sound_path(&paths[2]).exists());
 }
 

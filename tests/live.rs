@@ -43,14 +43,19 @@ impl Rig {
 
     /// A look of one plugin file, which paints this red.
     fn solid(&self, red: &str) -> Cue {
-        let code = format!("/*{{\"INPUTS\": [{{\"NAME\": \"green\", \"TYPE\": \"float\", \"DEFAULT\": 0}}]}}*/\nfn pixel(uv: vec2f) -> vec4f {{\n return vec4f({red}, u.green, 0.0, 1.0);\n}}");
+        let code = format!(
+            "/*{{\"INPUTS\": [{{\"NAME\": \"green\", \"TYPE\": \"float\", \"DEFAULT\": 0}}]}}*/\nfn pixel(uv: vec2f) -> vec4f {{\n return vec4f({red}, u.green, 0.0, 1.0);\n}}"
+        );
         cue("solid", &serde_json::json!({"plugin": self.home.write("solid.wgsl", code)}).to_string())
     }
 }
 
 fn wait_for_color(live: &Live, color: [u8; 3]) {
     wait_until(&format!("{color:?}"), || {
-        live.status().canvas.as_ref().is_some_and(|canvas| readback::read(live.gpu(), canvas).get_pixel(3, 3).0[..3] == color)
+        live.status()
+            .canvas
+            .as_ref()
+            .is_some_and(|canvas| readback::read(live.gpu(), canvas).get_pixel(3, 3).0[..3] == color)
     });
 }
 
@@ -86,7 +91,13 @@ fn a_saved_shader_reloads_with_its_values_and_a_broken_one_leaves_the_last_good_
 #[test]
 fn a_missing_plugin_is_named_and_the_rest_of_the_look_plays() {
     let rig = Rig::new();
-    let live = rig.start(Some(cue("", r#"{"plugin": "gradient", "values": {"shape": 0, "first": [0, 0, 1]}}, {"plugin": "invrt"}"#)), false);
+    let live = rig.start(
+        Some(cue(
+            "",
+            r#"{"plugin": "gradient", "values": {"shape": 0, "first": [0, 0, 1]}}, {"plugin": "invrt"}"#,
+        )),
+        false,
+    );
     wait_for_notice(&live, "did you mean \"invert\"");
     wait_for_color(&live, [0, 0, 255]);
     end(live);
@@ -144,7 +155,10 @@ fn a_session_or_settings_file_that_is_rubbish_is_kept_and_the_show_starts() {
     live.change_settings(|settings| settings.ui_scale = 1.5);
     end(live);
     let kept = |name| fs::read_to_string(rig.home.path(name)).unwrap();
-    assert_eq!([kept("state/session-1 unreadable.json"), kept("config/settings unreadable.json")], ["rubbish", "{ \"fps\": "]);
+    assert_eq!(
+        [kept("state/session-1 unreadable.json"), kept("config/settings unreadable.json")],
+        ["rubbish", "{ \"fps\": "]
+    );
 }
 
 #[test]

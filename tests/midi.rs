@@ -1,17 +1,18 @@
 //! MIDI on a JACK server of the test's own, with devices that are other clients of it.
 #![cfg(feature = "jack")]
 
+#[path = "control/jack.rs"]
+mod jack;
 #[path = "control/rig.rs"]
 mod rig;
 
 use std::{
-    env,
-    process::{self, Stdio},
-    thread,
+    env, process, thread,
     time::{Duration, Instant},
 };
 
 use crossbeam_channel::{Receiver, unbounded};
+use jack::Jack;
 use midir::{
     MidiInput, MidiInputConnection, MidiOutput, MidiOutputConnection,
     os::unix::{VirtualInput, VirtualOutput},
@@ -21,36 +22,6 @@ use virga::{
     control::{Binding, Mode, Settings, Source},
     sound::Tempo,
 };
-
-/// Ends the server gently, since a killed one leaves its shared memory behind.
-struct Jack(process::Child);
-
-impl Jack {
-    fn start() -> Self {
-        let mut jackd = process::Command::new("jackd");
-        jackd.args([
-            "-r",
-            "-S",
-            "-t",
-            "10000",
-            "-n",
-            &env::var("JACK_DEFAULT_SERVER").unwrap(),
-            "-d",
-            "dummy",
-            "-p",
-            "256",
-        ]);
-        Self(jackd.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("jackd comes with jackd2"))
-    }
-}
-
-impl Drop for Jack {
-    fn drop(&mut self) {
-        // SAFETY: the child has not been waited for, so the id is still its own.
-        unsafe { libc::kill(self.0.id() as libc::pid_t, libc::SIGTERM) };
-        _ = self.0.wait();
-    }
-}
 
 /// A controller, named as ALSA would name it.
 struct Controller {
@@ -105,12 +76,13 @@ impl Controller {
 /// One test, since the server's name belongs to the whole process.
 #[test]
 fn midi_plays_through_a_real_server() {
+    let name = format!("virga-test-{}", process::id());
     // SAFETY: no other thread of this program is running yet.
-    unsafe { env::set_var("JACK_DEFAULT_SERVER", format!("virga-test-{}", process::id())) };
+    unsafe { env::set_var("JACK_DEFAULT_SERVER", &name) };
     let mut jack = None;
     let mut rig = Rig::start(Settings { midi_clock: true, ..Settings::default() });
     assert!(!rig.controls.status().has_midi);
-    jack.replace(Jack::start());
+    jack.replace(Jack::start(&name));
     rig.until(|rig| rig.controls.status().has_midi);
 
     two_devices_learn_play_and_get_feedback(&mut rig);
@@ -120,7 +92,7 @@ fn midi_plays_through_a_real_server() {
 
     jack.take();
     rig.until(|rig| !rig.controls.status().has_midi);
-    jack.replace(Jack::start());
+    jack.replace(Jack::start(&name));
     rig.until(|rig| rig.controls.status().has_midi);
     let mut pads = Controller::plug(&mut rig, "Pads", 40);
     pads.send([0x90, 40, 100]);

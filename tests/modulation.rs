@@ -8,7 +8,9 @@ use virga::show::{Address, Command, Deck, Host};
 
 /// The grain's intensity runs from 0 to 1, so a depth is also a distance.
 fn linked(set_value: f64, links: &str, fps: f64) -> Rehearsal {
-    let stage = format!(r#"{{"plugin": "grain", "values": {{"intensity": {set_value}}}, "links": {{"intensity": [{links}]}}}}"#);
+    let stage = format!(
+        r#"{{"plugin": "grain", "values": {{"intensity": {set_value}}}, "links": {{"intensity": [{links}]}}}}"#
+    );
     Rehearsal::of(cue("linked", &stage), fps)
 }
 
@@ -30,7 +32,11 @@ fn each_lfo_shape_swings_both_ways_about_the_set_value() {
         ("saw", [-0.75, -0.5, 0.25, 0.5]),
         ("square", [1.0, 1.0, -1.0, -1.0]),
     ] {
-        let mut show = linked(0.5, &format!(r#"{{"source": {{"lfo": {{"shape": "{shape}", "period": 8}}}}, "depth": 0.4}}"#), 10.0);
+        let mut show = linked(
+            0.5,
+            &format!(r#"{{"source": {{"lfo": {{"shape": "{shape}", "period": 8}}}}, "depth": 0.4}}"#),
+            10.0,
+        );
         for (time, swing) in eighths.into_iter().zip(expected) {
             assert_near(at(&mut show, time), 0.5 + 0.4 * swing);
         }
@@ -40,7 +46,11 @@ fn each_lfo_shape_swings_both_ways_about_the_set_value() {
 #[test]
 fn a_random_lfo_holds_for_a_cycle_and_a_smooth_one_never_jumps() {
     let trace = |shape: &str| {
-        let mut show = linked(0.5, &format!(r#"{{"source": {{"lfo": {{"shape": "{shape}", "period": 1}}}}, "depth": 0.5}}"#), 32.0);
+        let mut show = linked(
+            0.5,
+            &format!(r#"{{"source": {{"lfo": {{"shape": "{shape}", "period": 1}}}}, "depth": 0.5}}"#),
+            32.0,
+        );
         (0..640).map(|_| value(&show.step(), "grain", "intensity")).collect::<Vec<_>>()
     };
     let (held, smooth) = (trace("random"), trace("smooth-random"));
@@ -52,7 +62,8 @@ fn a_random_lfo_holds_for_a_cycle_and_a_smooth_one_never_jumps() {
 #[test]
 fn steps_and_synced_lfos_follow_the_beat_clock() {
     // Silence runs at 120 BPM.
-    let mut steps = linked(0.0, r#"{"source": {"steps": {"values": [0.2, 1, 0.6], "beats": 2}}, "depth": 1}"#, 10.0);
+    let mut steps =
+        linked(0.0, r#"{"source": {"steps": {"values": [0.2, 1, 0.6], "beats": 2}}, "depth": 1}"#, 10.0);
     assert_eq!([0.5, 1.5, 2.5, 3.5].map(|time| at(&mut steps, time)), [0.2, 1.0, 0.6, 0.2]);
     let mut synced = linked(0.5, r#"{"source": {"lfo": {"period": 4, "sync": true}}, "depth": 0.5}"#, 10.0);
     assert_near(at(&mut synced, 0.5), 1.0);
@@ -60,7 +71,8 @@ fn steps_and_synced_lfos_follow_the_beat_clock() {
 
 #[test]
 fn a_pad_fires_an_envelope_that_rises_in_its_attack_and_is_nearly_gone_after_its_release() {
-    let mut show = linked(0.0, r#"{"source": {"envelope": {"pad": 2}}, "depth": 1, "attack": 0.2, "release": 1}"#, 10.0);
+    let mut show =
+        linked(0.0, r#"{"source": {"envelope": {"pad": 2}}, "depth": 1, "attack": 0.2, "release": 1}"#, 10.0);
     show.send(Command::fire(Host::Pad(0)));
     assert_eq!(at(&mut show, 0.9), 0.0);
     show.send(Command::fire(Host::Pad(1)));

@@ -48,8 +48,14 @@ impl Editor {
 /// A page of cells that all have different stages, with the first on air.
 fn with_cells(count: usize) -> Rehearsal {
     let mut show = Rehearsal::of_show(Show::default(), 10.0);
-    let cell = |number| Cell::new(format!("{number}"), cue("", &format!(r#"{{"id": "g{number}", "plugin": "grain"}}"#)).look);
-    show.send(Command::Arrange(Arrange::AddCells { page: 0, index: 0, cells: (0..count).map(cell).collect() }));
+    let cell = |number| {
+        Cell::new(format!("{number}"), cue("", &format!(r#"{{"id": "g{number}", "plugin": "grain"}}"#)).look)
+    };
+    show.send(Command::Arrange(Arrange::AddCells {
+        page: 0,
+        index: 0,
+        cells: (0..count).map(cell).collect(),
+    }));
     show.send(Command::fire(Host::Cell(0)));
     show.until(1.0);
     show
@@ -66,7 +72,10 @@ fn a_drag_is_one_step_to_undo() {
         drag.into_iter().for_each(|to| editor.send(set("grain", "intensity", to)));
         editor.send(Command::Settle);
     }
-    assert_eq!([editor.undo(), editor.intensity() == 0.3, editor.undo(), editor.intensity() == 0.0], [true; 4]);
+    assert_eq!(
+        [editor.undo(), editor.intensity() == 0.3, editor.undo(), editor.intensity() == 0.0],
+        [true; 4]
+    );
     assert!(!editor.undo() && !editor.0.show().air.is_edited());
     assert!(editor.redo() && editor.intensity() == 0.3);
 }
@@ -81,7 +90,10 @@ fn undo_never_takes_back_a_launch_or_a_master_control() {
     editor.0.step();
     assert!(!editor.undo());
     let show = editor.0.show();
-    assert_eq!((show.air.name.as_str(), show.master.blackout, show.master.punches[0]), ("second", true, true));
+    assert_eq!(
+        (show.air.name.as_str(), show.master.blackout, show.master.punches[0]),
+        ("second", true, true)
+    );
 }
 
 #[test]
@@ -113,7 +125,10 @@ fn the_same_stages_morph_and_others_go_through_a_transition() {
     let mut show = Rehearsal::of(cue("first", CLOUD), 10.0);
     show.send(Command::host(Host::Seconds, 2.0));
     let key = show.step().layers[0].chain[0].key;
-    show.send(Command::Launch(cue("same", r#"{"plugin": "cloud"}, {"plugin": "grain", "values": {"intensity": 0.8}}"#)));
+    show.send(Command::Launch(cue(
+        "same",
+        r#"{"plugin": "cloud"}, {"plugin": "grain", "values": {"intensity": 0.8}}"#,
+    )));
     let half_way = show.until(1.0);
     assert!((value(&half_way, "grain", "intensity") - 0.4).abs() < 1e-9);
     assert!(half_way.transition.is_none() && half_way.layers[0].chain[0].key == key);
@@ -128,7 +143,8 @@ fn the_same_stages_morph_and_others_go_through_a_transition() {
 
 #[test]
 fn a_recall_during_a_morph_goes_on_from_where_the_picture_is() {
-    let grain = |name, to: f64| cue(name, &format!(r#"{{"plugin": "grain", "values": {{"intensity": {to}}}}}"#));
+    let grain =
+        |name, to: f64| cue(name, &format!(r#"{{"plugin": "grain", "values": {{"intensity": {to}}}}}"#));
     let mut show = Rehearsal::of(grain("a", 0.0), 100.0);
     let mut before = 0.0;
     for frame in 0..300 {
@@ -163,14 +179,17 @@ fn a_quantised_launch_waits_for_its_beat_or_bar() {
 fn autopilot_steps_or_shuffles_every_so_many_bars() {
     let visits = |shuffle: bool| {
         let mut show = with_cells(5);
-        for (control, value) in [(Host::Bars, 2.0), (Host::Shuffle, f64::from(shuffle)), (Host::Autopilot, 1.0)] {
+        for (control, value) in
+            [(Host::Bars, 2.0), (Host::Shuffle, f64::from(shuffle)), (Host::Autopilot, 1.0)]
+        {
             show.send(Command::host(control, value));
         }
         let mut on_air_at = |time| {
             show.until(time);
             show.show().cell_on_air().unwrap()
         };
-        let visits = (1..40).map(|turn| [on_air_at(4.0 * f64::from(turn) - 0.1), on_air_at(4.0 * f64::from(turn))]);
+        let visits =
+            (1..40).map(|turn| [on_air_at(4.0 * f64::from(turn) - 0.1), on_air_at(4.0 * f64::from(turn))]);
         visits.collect::<Vec<_>>()
     };
     assert!(visits(false).iter().enumerate().all(|(turn, visit)| *visit == [turn % 5, (turn + 1) % 5]));
@@ -199,12 +218,21 @@ fn the_preview_is_edited_off_air_and_the_crossfader_swaps_at_its_far_end() {
 #[test]
 fn overlays_the_master_chain_and_punches_outlive_a_launch() {
     let mut show = with_cells(2);
-    let add = |deck, plugin| Command::Edit(deck, Edit::AddStage { layer: None, index: 9, stage: Stage::new(plugin).into() });
+    let add = |deck, plugin| {
+        Command::Edit(deck, Edit::AddStage { layer: None, index: 9, stage: Stage::new(plugin).into() })
+    };
     show.send(add(Deck::Overlay, "gradient"));
     show.send(add(Deck::Master, "grain"));
     show.send(Command::host(Host::Punch(0), true));
     show.send(Command::fire(Host::Next));
-    let ids = |scene: Scene| scene.overlays[0].chain.iter().chain(&scene.master).map(|stage| stage.id.to_string()).collect::<Vec<_>>();
+    let ids = |scene: Scene| {
+        scene.overlays[0]
+            .chain
+            .iter()
+            .chain(&scene.master)
+            .map(|stage| stage.id.to_string())
+            .collect::<Vec<_>>()
+    };
     assert_eq!(ids(show.until(3.0)), ["overlay-gradient", "master-grain", "punch-invert"]);
     show.send(Command::host(Host::Punch(0), false));
     assert_eq!(ids(show.step()), ["overlay-gradient", "master-grain"]);
@@ -243,19 +271,34 @@ fn a_flood_leaves_the_last_value_and_never_overtakes_a_launch() {
     (0..100_000).for_each(|step| assert!(inbox.send(set("grain", "intensity", step.into()))));
     inbox.send(Command::fire(Host::Next));
     inbox.send(set("grain", "intensity", -1.0));
-    assert_eq!(inbox.take(), [set("grain", "intensity", 99_999.0), Command::fire(Host::Next), set("grain", "intensity", -1.0)]);
+    assert_eq!(
+        inbox.take(),
+        [set("grain", "intensity", 99_999.0), Command::fire(Host::Next), set("grain", "intensity", -1.0)]
+    );
 }
 
 fn any_edit() -> impl Strategy<Value = Command> {
-    let stage = || prop::sample::select(vec!["cloud", "grain", "grain-2", "invert"]).prop_map(Arc::<str>::from);
+    let stage =
+        || prop::sample::select(vec!["cloud", "grain", "grain-2", "invert"]).prop_map(Arc::<str>::from);
     let layer = || prop::sample::select(vec!["layer", "layer-2"]).prop_map(Arc::<str>::from);
-    let new = || prop::sample::select(vec!["grain", "invert", "Nicht Da"]).prop_map(|name| Box::new(Stage::new(name)));
+    let new = || {
+        prop::sample::select(vec!["grain", "invert", "Nicht Da"]).prop_map(|name| Box::new(Stage::new(name)))
+    };
     let edit = prop_oneof![
-        (prop::option::of(layer()), 0..4usize, new()).prop_map(|(layer, index, stage)| Edit::AddStage { layer, index, stage }),
+        (prop::option::of(layer()), 0..4usize, new()).prop_map(|(layer, index, stage)| Edit::AddStage {
+            layer,
+            index,
+            stage
+        }),
         stage().prop_map(Edit::RemoveStage),
-        (stage(), layer(), 0..4usize).prop_map(|(stage, layer, index)| Edit::MoveStage { stage, layer, index }),
+        (stage(), layer(), 0..4usize).prop_map(|(stage, layer, index)| Edit::MoveStage {
+            stage,
+            layer,
+            index
+        }),
         (layer(), new()).prop_map(|(layer, stage)| Edit::SetSource { layer, stage }),
-        (0..3usize, new()).prop_map(|(index, stage)| Edit::AddLayer { index, layer: Layer::of(vec![*stage]).into() }),
+        (0..3usize, new())
+            .prop_map(|(index, stage)| Edit::AddLayer { index, layer: Layer::of(vec![*stage]).into() }),
         layer().prop_map(Edit::RemoveLayer),
         (layer(), 0..3usize).prop_map(|(layer, index)| Edit::MoveLayer { layer, index }),
     ];

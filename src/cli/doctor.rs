@@ -163,14 +163,14 @@ fn check_devices(home: &Home, report: &mut Report) {
         Err(()) => {}
     }
     let path = home.settings.control.map_path(&home.folders);
-    match path.exists().then(|| control::read_map(&path)) {
+    match path.exists().then(|| control::Map::read(&path)) {
         Some(Ok(map)) => {
             report.notices("MIDI", &map.notices);
             for device in map
                 .content
                 .devices()
                 .into_iter()
-                .filter(|device| !present.iter().flatten().any(|name| name == device))
+                .filter(|device| !present.iter().flatten().any(|name| name.eq_ignore_ascii_case(device)))
             {
                 report.say(
                     "MIDI",

@@ -4,6 +4,7 @@ use std::{
     fs,
     net::{Ipv4Addr, SocketAddr},
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
@@ -13,11 +14,11 @@ use super::source::{self, Home, Opened, parse_seconds};
 use crate::{
     app::{self, Handover, Mode, Plan, Recording},
     control,
-    file::{self, has_extension, json::Loaded},
-    library::{self, presets, source::Source},
+    file::{self, has_extension},
+    library,
     live::{self, Session},
     record::{Codec, Target},
-    show::Show,
+    show::{Origin, Show},
     sound::Track,
 };
 
@@ -166,13 +167,11 @@ impl Args {
     }
 }
 
-/// The very first start: one look on air, and the demo set around it.
+/// The very first start: the demo set's first look, which stays until the user moves on.
 fn first_show(home: &Home) -> Result<Show> {
-    let open = |name: &str| library::source::open(Path::new(name), &home.folders, &home.library);
-    let mut show = open("demo").or_else(|_| open("cloud"))?.content.into_show(&home.library)?;
-    if let Ok(Loaded { content: Source::Preset(cue), .. }) = open(presets::FIRST) {
-        show.air = cue;
-    }
+    let demo = library::source::open_document(&Origin::Bundled("sets/demo".into()))?;
+    let mut show = demo.content.into_show(&home.library)?;
+    Arc::make_mut(&mut show.set).autopilot.on = false;
     Ok(show)
 }
 

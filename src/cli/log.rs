@@ -14,7 +14,8 @@ const BACKLOG_LINES: usize = 1024;
 
 /// Dropping the guard writes what is left.
 pub fn start() -> WorkerGuard {
-    let (stderr, guard) = NonBlockingBuilder::default().buffered_lines_limit(BACKLOG_LINES).finish(std::io::stderr());
+    let (stderr, guard) =
+        NonBlockingBuilder::default().buffered_lines_limit(BACKLOG_LINES).finish(std::io::stderr());
     tracing_subscriber::fmt().with_max_level(Level::INFO).event_format(Plain).with_writer(stderr).init();
     guard
 }
@@ -22,8 +23,15 @@ pub fn start() -> WorkerGuard {
 /// virga's own messages, each as a line that begins with its weight.
 struct Plain;
 
-impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'static> FormatEvent<S, N> for Plain {
-    fn format_event(&self, context: &FmtContext<'_, S, N>, mut out: Writer<'_>, event: &Event<'_>) -> fmt::Result {
+impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'static> FormatEvent<S, N>
+    for Plain
+{
+    fn format_event(
+        &self,
+        context: &FmtContext<'_, S, N>,
+        mut out: Writer<'_>,
+        event: &Event<'_>,
+    ) -> fmt::Result {
         if !event.metadata().target().starts_with(env!("CARGO_CRATE_NAME")) {
             return Ok(());
         }

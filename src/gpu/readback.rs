@@ -22,6 +22,13 @@ pub fn read(gpu: &Gpu, picture: &Picture) -> RgbaImage {
     Download::of(gpu, picture).image().expect("the device works")
 }
 
+/// How much of a texture is wanted: all of its rows, and these bytes from the start of each.
+#[derive(Clone, Copy, Debug)]
+pub struct Rows {
+    pub bytes: usize,
+    pub count: usize,
+}
+
 /// Where the rows of one texture lie in a buffer.
 #[derive(Clone, Copy, Debug)]
 struct Plane {
@@ -52,16 +59,15 @@ pub struct Ring {
 }
 
 impl Ring {
-    /// `slots` buffers for textures with the sizes and formats of `pictures`.
-    pub fn new(gpu: &Gpu, pictures: &[Picture], slots: usize) -> Self {
+    /// `slots` buffers, each for one copy of `textures`.
+    pub fn new(gpu: &Gpu, textures: &[Rows], slots: usize) -> Self {
         let mut end = 0;
-        let place = |Picture { texture, .. }: &Picture| {
-            let width = (texture.width() * texture.format().block_size(None).unwrap_or(4)) as usize;
-            let plane = Plane { offset: end, width, rows: texture.height() as usize };
+        let place = |rows: &Rows| {
+            let plane = Plane { offset: end, width: rows.bytes, rows: rows.count };
             end = plane.end();
             plane
         };
-        let planes = pictures.iter().map(place).collect();
+        let planes = textures.iter().map(place).collect();
         let (home, free) = crossbeam_channel::bounded(slots);
         for _ in 0..slots {
             let buffer = gpu.buffer(end as u64, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
@@ -74,10 +80,14 @@ impl Ring {
         self.free.is_empty()
     }
 
-    /// Submits `commands`, then a copy of `pictures`. Never waits: with no buffer free, it does nothing.
-    pub fn download(&self, mut commands: wgpu::CommandEncoder, pictures: &[Picture]) -> Option<Download> {
+    /// Submits `commands`, then a copy of `textures`. Never waits: with no buffer free, it does nothing.
+    pub fn download<'a>(
+        &self,
+        mut commands: wgpu::CommandEncoder,
+        textures: impl IntoIterator<Item = &'a wgpu::Texture>,
+    ) -> Option<Download> {
         let buffer = self.free.try_recv().ok()?;
-        for (Picture { texture, .. }, plane) in pictures.iter().zip(self.planes.iter()) {
+        for (texture, plane) in textures.into_iter().zip(self.planes.iter()) {
             let bytes_per_row = Some(plane.stride() as u32);
             let layout =
                 wgpu::ImageDataLayout { offset: plane.offset as u64, bytes_per_row, rows_per_image: None };
@@ -103,9 +113,11 @@ pub struct Download {
 impl Download {
     /// Starts to fetch one picture into a buffer of its own. Never waits.
     pub fn of(gpu: &Gpu, picture: &Picture) -> Self {
-        let pictures = std::slice::from_ref(picture);
+        let texture = &*picture.texture;
+        let bytes = (texture.width() * texture.format().block_size(None).unwrap_or(4)) as usize;
+        let ring = Ring::new(gpu, &[Rows { bytes, count: texture.height() as usize }], 1);
         let commands = gpu.device().create_command_encoder(&Default::default());
-        Ring::new(gpu, pictures, 1).download(commands, pictures).expect("a new ring has a free buffer")
+        ring.download(commands, [texture]).expect("a new ring has a free buffer")
     }
 
     /// Waits for the GPU, then lends the rows of each texture in turn, top row first, without copying.

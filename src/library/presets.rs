@@ -23,9 +23,6 @@ use crate::{
 
 static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/presets");
 
-/// The preset that the very first start opens.
-pub const FIRST: &str = "virga";
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     pub name: String,

@@ -101,7 +101,5 @@ fn wgsl_modules(
 ) -> Result<Vec<(Module, Option<Module>)>, Fault> {
     let code = header.code(&source.text);
     token::check_depth(&token::tokens(&code))?;
-    (0..header.passes.len())
-        .map(|pass| Ok((super::wgsl::translate(&code, layout, pass)?, None)))
-        .collect()
+    (0..header.passes.len()).map(|pass| Ok((super::wgsl::translate(&code, layout, pass)?, None))).collect()
 }

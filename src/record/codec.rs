@@ -35,7 +35,6 @@ pub(super) enum Pixels {
     Yuva444p10,
     RgbOverBlack,
     Rgba,
-    Bgra,
 }
 
 impl Pixels {
@@ -92,8 +91,7 @@ impl Codec {
             Self::Prores => Pixels::Yuv422p10,
             Self::Prores4444 => Pixels::Yuva444p10,
             Self::Hap => Pixels::RgbOverBlack,
-            Self::HapAlpha | Self::Png => Pixels::Rgba,
-            Self::Ffv1 => Pixels::Bgra,
+            Self::HapAlpha | Self::Ffv1 | Self::Png => Pixels::Rgba,
         }
     }
 

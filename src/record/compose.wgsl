@@ -1,7 +1,7 @@
 // What is done to a canvas before it is converted. Colours are mixed weighted by their alpha.
 
 @group(0) @binding(0) var canvas: texture_2d<f32>;
-@group(0) @binding(1) var<uniform> given: vec4f;
+@group(0) @binding(1) var<uniform> given: vec2f;
 @group(0) @binding(2) var other: texture_2d<f32>;
 
 const MOST_TAPS = 8.0;
@@ -26,11 +26,11 @@ fn between(at: vec2f) -> vec4f {
     return mix(below, above, part.y);
 }
 
-// The canvas, whole and centred, in a frame of size given.xy.
+// The canvas, whole and centred, in a frame of size `given`.
 @fragment fn fit(@builtin(position) at: vec4f) -> @location(0) vec4f {
     let size = vec2f(textureDimensions(canvas));
     let shrink = max(size.x / given.x, size.y / given.y);
-    let centre = (at.xy - 0.5 * given.xy) * shrink + 0.5 * size;
+    let centre = (at.xy - 0.5 * given) * shrink + 0.5 * size;
     if any(centre < vec2(0.0)) || any(centre > size) {
         return vec4(0.0);
     }

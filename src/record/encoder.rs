@@ -68,8 +68,10 @@ impl Encoding {
             Codec::Hap => "-c:v hap -format hap".into(),
             Codec::HapAlpha => "-c:v hap -format hap_alpha".into(),
             // Version 3 encodes slices in parallel, and cannot slice the tiniest pictures.
-            Codec::Ffv1 if self.size.width.min(self.size.height) < 16 => "-c:v ffv1 -level 1 -g 1".into(),
-            Codec::Ffv1 => "-c:v ffv1 -level 3 -g 1".into(),
+            Codec::Ffv1 if self.size.width.min(self.size.height) < 16 => {
+                "-c:v ffv1 -pix_fmt bgra -level 1 -g 1".into()
+            }
+            Codec::Ffv1 => "-c:v ffv1 -pix_fmt bgra -level 3 -g 1".into(),
             Codec::Png => "-c:v png".into(),
         }
     }

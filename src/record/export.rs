@@ -12,10 +12,10 @@ use indicatif::DecimalBytes;
 
 use super::{
     Codec, Report, Target,
+    compose::Composer,
     convert::{Converter, frame_bytes},
     encoder::{BUFFER_SECONDS, Encoding, SOUND_BITRATE},
     excerpt::{Excerpt, Samples},
-    pass::Pass,
     rate::Rate,
     report::{Gauge, vanished},
     sink::Sink,
@@ -166,7 +166,7 @@ impl Export {
                     return Ok(ControlFlow::Break(()));
                 }
             }
-            sequel = Some((player, Pass::composing(gpu, "crossfade", self.size)?));
+            sequel = Some((player, Composer::new(gpu, "crossfade", self.size)?));
         }
 
         let mut player = open()?;
@@ -175,11 +175,7 @@ impl Export {
             sequel.take_if(|_| index >= fade);
             if let Some((sequel, crossfade)) = &mut sequel {
                 let (part, before) = (index as f32 / fade as f32, sequel(self.frames.end + index)?);
-                let mut commands = gpu.device().create_command_encoder(&Default::default());
-                crossfade.give([part * part * (3.0 - 2.0 * part), 0.0, 0.0, 0.0]);
-                crossfade.draw(&mut commands, &canvas, Some(&before));
-                gpu.queue().submit([commands.finish()]);
-                canvas = crossfade.output.clone();
+                canvas = crossfade.draw(&canvas, [part * part * (3.0 - 2.0 * part), 0.0], Some(&before));
             }
             let is_last = index + 1 == length;
             let is_cancelled = step().is_break() && !is_last;

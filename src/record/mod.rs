@@ -3,7 +3,9 @@
 //! A [`Recorder`] follows the wall clock and an [`Export`] follows frame numbers. Both convert the canvas
 //! on the GPU, fetch it through a ring of mapped buffers, and hand it to the same sink on another thread.
 
+mod bindings;
 mod codec;
+mod compose;
 mod convert;
 mod encoder;
 mod excerpt;
@@ -12,7 +14,6 @@ mod ffmpeg;
 mod fragments;
 mod nut;
 mod outlet;
-mod pass;
 mod png;
 mod rate;
 mod recorder;

@@ -75,7 +75,6 @@ fn fourcc(pixels: Pixels) -> [u8; 4] {
         Pixels::Yuv422p10 => *b"Y3\x0a\x0a",
         Pixels::Yuva444p10 => *b"Y4\x00\x0a",
         Pixels::RgbOverBlack | Pixels::Rgba => *b"RGBA",
-        Pixels::Bgra => *b"BGRA",
     }
 }
 

@@ -109,6 +109,10 @@ impl Recorder {
         }
         if self.is_stalled() {
             status.state = State::Stalled;
+        } else if status.state == State::Recording
+            && self.shared.deadline.get().is_some_and(|end| *end < Instant::now())
+        {
+            status.state = State::Finishing;
         }
         status
     }

@@ -27,7 +27,7 @@ pub enum State {
     Stalled,
     /// A stream's other end cannot be reached.
     Reconnecting,
-    /// Stopped, and writing the rest.
+    /// Past its deadline, and waiting to be stopped.
     Finishing,
     /// Nothing more is being written, for this reason.
     Failed(String),

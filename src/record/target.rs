@@ -112,8 +112,7 @@ impl Target {
     pub(super) fn check_place(&self, numbers: Range<u64>) -> Result<()> {
         let Some(folder) = self.folder() else { return Ok(()) };
         let writable = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
-        writable
-            .map_err(|error| anyhow!("cannot write in the folder {} ({})", folder.display(), error.kind()))?;
+        writable.with_context(|| format!("cannot write in the folder {}", folder.display()))?;
         let taken = match &self.place {
             Place::Video(path) | Place::Still(path) => path.symlink_metadata().ok().map(|_| path.clone()),
             Place::Sequence(pattern) => pattern.first_existing(numbers)?,

@@ -7,6 +7,7 @@ pub mod rehearsal;
 
 use std::{
     fs,
+    net::UdpSocket,
     path::{Path, PathBuf},
     process::{Child, Command, Output},
     thread,
@@ -92,6 +93,35 @@ pub fn picture(path: &Path) -> RgbaImage {
 pub fn largest_difference(a: &[u8], b: &[u8]) -> u8 {
     assert_eq!(a.len(), b.len());
     a.iter().zip(b).map(|(a, b)| a.abs_diff(*b)).max().unwrap_or(0)
+}
+
+pub fn percentile(values: &mut [f64], percent: usize) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[(values.len() * percent / 100).min(values.len() - 1)]
+}
+
+pub fn milliseconds<T>(job: impl FnOnce() -> T) -> (f64, T) {
+    let began = Instant::now();
+    let result = job();
+    (began.elapsed().as_secs_f64() * 1e3, result)
+}
+
+/// A figure from Linux's account of a process's memory, such as `VmRSS`.
+pub fn megabytes(pid: u32, figure: &str) -> f64 {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix(figure)).unwrap();
+    line.trim_matches(|letter: char| !letter.is_ascii_digit()).parse::<f64>().unwrap() * 1024.0 / 1e6
+}
+
+pub fn free_port() -> u16 {
+    UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+/// `address` is below `/virga/`.
+pub fn send_osc(port: u16, address: &str, value: f32) {
+    let message = rosc::OscMessage { addr: format!("/virga/{address}"), args: vec![value.into()] };
+    let packet = rosc::encoder::encode(&rosc::OscPacket::Message(message)).unwrap();
+    UdpSocket::bind("127.0.0.1:0").unwrap().send_to(&packet, ("127.0.0.1", port)).unwrap();
 }
 
 /// Asks again and again until there is an answer.

@@ -76,7 +76,13 @@ fn lossless_codecs_are_exact_at_any_size() {
 fn a_size_that_a_codec_refuses_is_padded_with_the_edge_and_the_user_is_told() {
     let (folder, size) = (tempdir().unwrap(), Size::new(65, 33));
     let shade = |x, y| if x >= 64 || y >= 32 { [200, 200, 200, 255] } else { [40, 40, 40, 255] };
-    for (codec, padded) in [(Codec::H264, (66, 34)), (Codec::Prores, (66, 33)), (Codec::Hap, (68, 36))] {
+    for (codec, padded) in [
+        (Codec::H264, (66, 34)),
+        (Codec::Prores, (66, 33)),
+        (Codec::Prores4444, (66, 33)),
+        (Codec::Hap, (68, 36)),
+        (Codec::HapAlpha, (68, 36)),
+    ] {
         let path = folder.path().join(format!("{codec}.mov"));
         let report = export(&job(target(&path, Some(codec)), size, 1), |_| picture(size, shade)).unwrap();
         assert!(report.notices[0].text.contains(&format!("padded to {}x{}", padded.0, padded.1)));
@@ -128,4 +134,21 @@ fn the_survey_finds_that_every_codec_works() {
     let survey = record::survey().unwrap();
     assert!(survey.version.contains(|c: char| c.is_ascii_digit()));
     assert_eq!(Vec::from_iter(survey.codecs.into_iter().map(|(_, works)| works)), vec![Ok(()); 6]);
+}
+
+#[test]
+fn colour_stays_in_its_place_along_a_row() {
+    let (folder, size) = (tempdir().unwrap(), Size::new(38, 6));
+    let ramps = |x: u32, y: u32| [40 + 5 * x as u8, 100 + 4 * y as u8, 220 - 5 * x as u8, 255];
+    for codec in [Codec::H264, Codec::Prores, Codec::Prores4444] {
+        let path = folder.path().join(format!("{codec}.mov"));
+        let mut job = job(target(&path, Some(codec)), size, 1);
+        job.target.quality = record::Quality::Best;
+        export(&job, |_| picture(size, ramps)).unwrap();
+        let frame = &frames(&path)[0];
+        // Two pixels share their colour, so each may be half a step off; a misplaced sample is two steps off.
+        frame
+            .enumerate_pixels()
+            .for_each(|(x, y, pixel)| assert_near(pixel.0, ramps(x, y), 8, codec.label()));
+    }
 }

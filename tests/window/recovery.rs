@@ -1,0 +1,165 @@
+//! Kills and crashes.
+
+use std::{os::unix::process::ExitStatusExt, time::Instant};
+
+use serde_json::json;
+
+use crate::{
+    card,
+    common::{wait_for, wait_until},
+    desktop::{BEAMER, Desktop},
+    user::{User, black, frames_in, swatch},
+};
+
+const STATE: &str = "state";
+const RESTARTED: &str = "picked up where it left off";
+
+#[test]
+fn after_kill_9_nothing_lives_on_and_the_next_start_resumes_edits_blackout_and_projector() {
+    let desktop = Desktop::with_two_displays();
+    let user = User::at(&desktop);
+    let mut virga = user.start("swatch.wgsl");
+    virga.controls(&desktop).press("o");
+    virga.play_red(204, &desktop, BEAMER);
+    virga.controls(&desktop).press("b");
+    wait_until("the session to be kept", || {
+        user.has_saved(STATE, r#""blackout":true"#) && user.has_saved("config", r#""open":true"#)
+    });
+    virga.signal(libc::SIGKILL);
+    assert_eq!(virga.wait().signal(), Some(libc::SIGKILL));
+    wait_until("every window to go", || desktop.run("wmctrl -l").is_empty());
+
+    // So that an empty display cannot pass for a blackout.
+    desktop.run("xsetroot -solid grey");
+    let virga = user.start("");
+    let controls = virga.controls(&desktop);
+    desktop.wait_to_show("the blackout", BEAMER, &black(BEAMER));
+    controls.press("b");
+    desktop.wait_to_show("the edited look", BEAMER, &swatch(204, BEAMER));
+}
+
+#[test]
+fn a_crash_brings_the_picture_back_and_continues_the_recording_in_a_new_file() {
+    let desktop = Desktop::with_two_displays();
+    let user = User::at(&desktop);
+    user.set(json!({ "projector": { "open": true } }));
+    let mut virga = user.start("swatch.wgsl --set red=0.4 --record takes/show.mp4 --overwrite");
+    virga.play_red(204, &desktop, BEAMER);
+    let first = user.path("takes/show.mp4");
+    wait_until("the session and some frames", || {
+        user.has_saved(STATE, r#""red":0.8"#) && frames_in(&first) > 0
+    });
+    let recorded = frames_in(&first);
+
+    virga.signal(libc::SIGSEGV);
+    let second = wait_for("a second file", || {
+        user.files("takes").into_iter().find(|file| *file != first && frames_in(file) > 0)
+    });
+    desktop.wait_to_show("the edit, not the command line's value", BEAMER, &swatch(204, BEAMER));
+    virga.play_red(102, &desktop, BEAMER);
+    assert!(virga.stderr().contains("crashed"));
+    virga.signal(libc::SIGINT);
+    virga.ends_well();
+    assert!(frames_in(&first) >= recorded && frames_in(&second) > 0);
+}
+
+#[test]
+fn a_crash_continues_a_recording_begun_by_hand_and_does_not_prolong_the_duration() {
+    const DURATION: f64 = 8.0;
+    let user = User::without_display();
+    let began = Instant::now();
+    let mut virga = user.start(&format!("swatch.wgsl --headless --duration {DURATION}"));
+    let videos = || user.files("Videos/virga");
+    wait_until("a recording", || {
+        virga.osc("_/record", 1.0);
+        videos().first().is_some_and(|video| frames_in(video) > 0)
+    });
+    let before_crash = frames_in(&videos()[0]);
+    virga.signal(libc::SIGABRT);
+    virga.ends_well();
+    assert!(began.elapsed().as_secs_f64() >= DURATION);
+    let frames: Vec<_> = videos().iter().map(|video| frames_in(video)).collect();
+    assert!(frames.len() == 2 && frames.iter().all(|count| *count > 0), "{frames:?}");
+    // A second whole duration would add all of those again.
+    assert!(frames.iter().sum::<usize>() < DURATION as usize * 10 + before_crash / 2, "{frames:?}");
+}
+
+#[test]
+fn a_lost_gpu_brings_the_show_back_with_or_without_windows() {
+    let desktop = Desktop::with_two_displays();
+    for option in ["", "--headless"] {
+        let user = User::at(&desktop);
+        user.set(json!({ "projector": { "open": true } }));
+        let mut virga = user.start_with(&format!("swatch.wgsl {option}"), card::install);
+        wait_until("an edit to be kept", || {
+            virga.osc("swatch/red", 0.8);
+            user.has_saved(STATE, r#""red":0.8"#)
+        });
+        user.write("lose-device", "");
+        wait_until("the restart", || virga.stderr().contains(RESTARTED));
+        if option.is_empty() {
+            desktop.wait_to_show("the edited look", BEAMER, &swatch(204, BEAMER));
+            virga.play_red(102, &desktop, BEAMER);
+        }
+        virga.signal(libc::SIGTERM);
+        assert!(virga.wait().success());
+        assert_eq!(virga.stderr().matches(RESTARTED).count(), 1);
+    }
+}
+
+#[test]
+fn a_plugin_that_is_caught_at_two_crashes_is_set_aside_and_named() {
+    let user = User::without_display();
+    let mut virga = user.start("swatch.wgsl --headless");
+    for crashes in 0..2 {
+        // An edit that reaches the disk shows that the plugin is playing.
+        let red = [0.5, 0.25][crashes];
+        wait_until("the plugin to play", || {
+            virga.osc("swatch/red", red);
+            virga.stderr().matches(RESTARTED).count() == crashes
+                && user.has_saved(STATE, &format!(r#""red":{red}"#))
+        });
+        virga.signal(libc::SIGSEGV);
+    }
+    wait_until("its name", || virga.stderr().contains("swatch crashed virga twice"));
+    assert!(virga.is_running());
+}
+
+#[test]
+fn crashing_over_and_over_ends_in_an_error_and_not_in_a_loop() {
+    let user = User::without_display();
+    let mut virga = user.start("swatch.wgsl --headless");
+    wait_until("a session", || user.has_saved(STATE, "swatch"));
+    let mut crashes = 0;
+    wait_until("virga to give up", || {
+        if virga.stderr().matches(RESTARTED).count() == crashes {
+            virga.signal(libc::SIGSEGV);
+            crashes += 1;
+        }
+        !virga.is_running()
+    });
+    assert_eq!((virga.wait().code(), crashes), (Some(1), 7));
+    assert!(virga.stderr().contains("crashed 7 times"));
+}
+
+#[test]
+fn two_copies_each_come_back_as_themselves() {
+    let desktop = Desktop::with_two_displays();
+    let user = User::at(&desktop);
+    let mut other = user.start("swatch.wgsl --headless");
+    wait_until("the first session", || {
+        other.osc("swatch/red", 0.5);
+        user.has_saved(STATE, r#""red":0.5"#)
+    });
+    let mut shown = user.start("swatch.wgsl --kiosk");
+    shown.play_red(204, &desktop, BEAMER);
+    wait_until("the second session", || user.has_saved(STATE, r#""red":0.8"#));
+    other.signal(libc::SIGTERM);
+    other.ends_well();
+    assert!(user.has_saved(STATE, r#""red":0.5"#));
+
+    shown.signal(libc::SIGSEGV);
+    wait_until("the restart", || shown.stderr().contains(RESTARTED) && shown.has_projector(&desktop));
+    desktop.wait_to_show("its own look", BEAMER, &swatch(204, BEAMER));
+    assert!(shown.is_running());
+}

@@ -79,6 +79,14 @@ fn a_strobe_is_limited_by_default_and_the_user_is_told() {
     assert!(!home.run(&[&render[..], &["--no-flash-limit"]].concat()).contains("flash limiter"));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_name_that_is_not_unicode_is_refused_by_name() {
+    use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+    let output = Home::new().virga(&["--headless"]).arg(OsStr::from_bytes(b"caf\xe9.png")).output().unwrap();
+    assert!(output.status.code() == Some(1) && printed(&output).contains("rename it"), "{output:?}");
+}
+
 #[test]
 fn completions_name_the_subcommands() {
     assert!(Home::new().run(&["completions", "bash"]).contains("doctor"));

@@ -151,6 +151,13 @@ fn a_live_set_with_sound_osc_autopilot_and_a_shader_edit_renders_again_frame_for
     let compared: Vec<_> = (0..again.len()).filter(|n| *n == 0 || live[*n] != live[n - 1]).collect();
     assert!(compared.len() > 30, "only {} frames differ from the one before", compared.len());
     let worst = compared.iter().map(|n| (largest_difference(&live[*n], &again[*n]), n)).max().unwrap();
+    for n in &compared {
+        eprint!(
+            "{n}:{}/{} ",
+            largest_difference(&live[*n], &again[*n]),
+            live[*n].iter().zip(&again[*n]).filter(|(a, b)| a.abs_diff(**b) > 2).count()
+        );
+    }
     assert!(worst.0 <= 2, "frame {} differs by {}", worst.1, worst.0);
 
     home.run(&[
@@ -209,6 +216,21 @@ fn a_changed_or_missing_media_file_and_a_camera_are_named() {
     assert!(home.run(&render).contains("logo.png has changed"));
     fs::remove_file(home.path("logo.png")).unwrap();
     assert!(home.refuse(&render).contains("logo.png is missing"));
+    fs::remove_file(home.path("a.journal")).unwrap();
+    write(&home.path("a.journal"), cue("", &stages.join(",")), 1, &[], false);
+    assert!(home.run(&render).contains("logo.png was missing during the set"));
+}
+
+#[test]
+fn overwrite_replaces_a_journal_with_its_sound_and_only_if_the_show_starts() {
+    let home = Home::new();
+    let [journal, sound] = ["a.journal", "a.journal.flac"].map(|name| home.write(name, "last night"));
+    let live =
+        ["cloud", "--headless", "--duration", "0.2", "--journal", "a.journal", "--overwrite", "--size"];
+    home.refuse(&[&live[..], &["99999x1"]].concat());
+    assert_eq!(fs::read_to_string(&journal).unwrap(), "last night");
+    home.run(&[&live[..], &["16x9"]].concat());
+    assert!(Journal::open(&journal).is_ok() && !sound.exists());
 }
 
 #[test]
@@ -229,7 +251,7 @@ fn the_budget_removes_the_oldest_automatic_journals_and_never_a_named_or_marked_
     let named = journal::keep(&paths[0], "a/b").unwrap();
     journal::prune(&home.path(""), 250_000).unwrap();
     let mut left: Vec<_> =
-        journal::list(&home.path("")).into_iter().map(|set| (set.name, set.kept)).collect();
+        journal::list(&home.path(""), Vec::new()).into_iter().map(|set| (set.name, set.kept)).collect();
     left.sort();
     assert_eq!(
         left,

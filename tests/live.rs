@@ -145,6 +145,36 @@ fn unsaved_work_survives_a_quit_even_if_the_next_start_opens_something_else() {
 }
 
 #[test]
+fn after_a_quit_a_source_that_is_named_again_opens_though_another_look_was_launched() {
+    let rig = Rig::new();
+    let live = rig.start(Some(rig.solid("1.0")), false);
+    live.send(Command::Launch(cue("other", r#"{"plugin": "gradient"}"#)));
+    wait_until("the launch", || live.status().desk.show.air.name == "other");
+    end(live);
+    let live = rig.start(Some(rig.solid("1.0")), false);
+    assert_eq!(settled(&live).air.name, "solid");
+    end(live);
+}
+
+#[test]
+fn a_reset_or_a_reload_lets_a_feedback_shader_seed_itself_again() {
+    let rig = Rig::new();
+    let seeding = |green: f32| {
+        let header = r#"/*{"PASSES": [{"TARGET": "last", "PERSISTENT": true}]}*/"#;
+        let color = format!("FRAMEINDEX == 0 ? vec4(1, {green}, 0, 1) : IMG_THIS_PIXEL(last)");
+        rig.home.write("seed.fs", format!("{header} void main() {{ gl_FragColor = {color}; }}"))
+    };
+    let live = rig.start(Some(cue("", &serde_json::json!({"plugin": seeding(0.0)}).to_string())), false);
+    wait_for_color(&live, [255, 0, 0]);
+    live.send(Command::fire(Host::Reset));
+    settled(&live);
+    wait_for_color(&live, [255, 0, 0]);
+    seeding(0.2);
+    wait_for_color(&live, [255, 51, 0]);
+    end(live);
+}
+
+#[test]
 fn a_session_or_settings_file_that_is_rubbish_is_kept_and_the_show_starts() {
     let rig = Rig::new();
     rig.home.write("state/session-1.json", "rubbish");

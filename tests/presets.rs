@@ -196,7 +196,7 @@ fn every_bundled_preset_shows_something_that_moves_in_silence() {
         let pattern = format!("{name}-%d.png");
         home.run(
             &[
-                &["render", &name, "--size", "96x54", "--fps", "1", "--frames", "2", "-o", &pattern],
+                &["render", &name, "--size", "96x54", "--fps", "0.7", "--frames", "2", "-o", &pattern],
                 no_grain.as_slice(),
             ]
             .concat(),

@@ -10,8 +10,8 @@ use rand::SeedableRng;
 use virga::{
     render::Scene,
     show::{
-        Address, Arrange, Cell, Command, Cue, Deck, Edit, History, Host, Inbox, Layer, Origin, Show, Stage,
-        randomise,
+        Address, Arrange, Cell, Command, Cue, Deck, Edit, History, Host, Inbox, Layer, Look, Origin, Show,
+        Stage, randomise,
     },
 };
 
@@ -196,6 +196,48 @@ fn autopilot_steps_or_shuffles_every_so_many_bars() {
     let shuffled = visits(true);
     assert!(shuffled.iter().all(|[before, after]| before != after));
     assert!((0..5).all(|cell| shuffled.iter().any(|visit| visit[1] == cell)) && shuffled != visits(false));
+}
+
+#[test]
+fn autopilot_passes_over_the_preview_and_stops_when_it_is_switched_off() {
+    let mut show = with_cells(5);
+    for (control, value) in [(Host::Preview, 2.0), (Host::Bars, 1.0), (Host::Autopilot, 1.0)] {
+        show.send(Command::host(control, value));
+    }
+    show.until(3.0);
+    assert_eq!((show.show().cell_on_air(), show.show().pending.is_some()), (Some(2), true));
+    show.send(Command::host(Host::Autopilot, false));
+    show.until(9.0);
+    assert_eq!(show.show().cell_on_air(), Some(2));
+}
+
+#[test]
+fn edits_to_the_look_on_air_and_to_its_preview_are_both_kept() {
+    let mut show = with_cells(2);
+    show.send(Command::host(Host::Preview, 1.0));
+    show.send(set("g0", "intensity", 0.25));
+    show.send(Command::Set(Address::new(Deck::Preview, "g0", "intensity"), 0.75.into()));
+    show.send(Command::Preview(None));
+    show.send(Command::fire(Host::Cell(1)));
+    show.until(3.0);
+    let intensity = |look: &Look| look.stage("g0").unwrap().values["intensity"].as_f64().unwrap();
+    let show = show.show();
+    assert_eq!([&show.cells()[0].look, &show.drafts[0].look].map(|look| intensity(look)), [0.25, 0.75]);
+}
+
+#[test]
+fn a_look_whose_file_was_deleted_cannot_be_saved_over_that_names_next_owner() {
+    let mut show = Rehearsal::of(Cue { origin: Origin::File("a.json".into()), ..cue("a", CLOUD) }, 10.0);
+    show.send(Command::Deleted("a.json".into()));
+    assert!(matches!(show.show().air.origin, Origin::Unsaved(_)));
+}
+
+#[test]
+fn the_following_knobs_play_the_stage_that_a_controller_selects() {
+    let mut editor = Editor::of(CLOUD);
+    editor.send(Command::host(Host::Select, 2.0));
+    editor.send(Command::host(Host::Knob(0), 0.5));
+    assert_eq!(editor.intensity(), 0.5);
 }
 
 #[test]

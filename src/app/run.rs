@@ -53,15 +53,19 @@ impl Run {
             let played = handover.began.and_then(|began| began.elapsed().ok()).unwrap_or_default();
             options.duration = options.duration.map(|duration| duration.saturating_sub(played));
         }
-        if options.record.is_some() {
-            handover.recording = Recording::Named;
-        } else if handover.recording == Recording::ByHand {
-            options.commands.push(Command::host(Host::Record, true));
+        match handover.recording {
+            _ if options.record.is_some() => handover.recording = Recording::Named,
+            Recording::ByHand => options.commands.push(Command::host(Host::Record, true)),
+            Recording::Stream => options.commands.push(Command::host(Host::Stream, true)),
+            Recording::None | Recording::Named => {}
         }
         handover.slot = Some(options.session.slot());
         listen_for_interruption()?;
         handover.arm()?;
-        let run = Self { live: Live::start(gpu, options)?, handover };
+        let live = Live::start(gpu, options)?;
+        handover.began.get_or_insert_with(SystemTime::now);
+        let run = Self { live, handover };
+        run.rearm();
         let is_fatal = needs_osc && !run.handover.is_after_crash();
         match run.live.controls().osc_address() {
             Err(error) if is_fatal => run.finish().and(Err(error)),
@@ -77,23 +81,23 @@ impl Run {
             restart::now(&cause);
         }
         let status = self.live.status();
-        if status.frames > 0 {
-            let recording = match self.handover.recording {
-                _ if !status.desk.recording => Recording::None,
-                Recording::None => Recording::ByHand,
-                running => running,
-            };
-            if self.handover.began.is_none() || recording != self.handover.recording {
-                self.handover
-                    .began
-                    .get_or_insert_with(|| SystemTime::now() - Duration::from_secs_f64(status.tick.time));
-                self.handover.recording = recording;
-                if restart::is_armed() {
-                    self.handover.arm().unwrap_or_else(|error| self.live.tell(Notice::error(error)));
-                }
-            }
+        let recording = match self.handover.recording {
+            running if status.frames == 0 => running,
+            _ if !status.desk.recording => Recording::None,
+            Recording::Named => Recording::Named,
+            _ if status.desk.streaming => Recording::Stream,
+            _ => Recording::ByHand,
+        };
+        if std::mem::replace(&mut self.handover.recording, recording) != recording {
+            self.rearm();
         }
         has_ended || INTERRUPTED.load(Ordering::Relaxed)
+    }
+
+    fn rearm(&self) {
+        if restart::is_armed() {
+            self.handover.arm().unwrap_or_else(|error| self.live.tell(Notice::error(error)));
+        }
     }
 
     /// Waits until every file is whole.

@@ -16,6 +16,7 @@ use crate::{
     engine::Offline,
     gpu::Gpu,
     library::source,
+    media::Medium,
     notice::{Level, Notice},
     param::Size,
     record, render,
@@ -230,7 +231,7 @@ fn frame_ms(gpu: &Gpu, set: &Set, cell: &Cell, canvas: Size, fps: f64, home: &Ho
     let options = render::Options { plain: false, flash_limit: home.settings.flash_limit, live: false };
     let mut offline =
         Offline::new(gpu.clone(), show, home.library.clone(), options, Timeline { start: 0.0, fps }, None)?;
-    offline.engine.files_only = true;
+    offline.engine.leaves_empty = Box::new(Medium::needs_permission);
     let mut times = Vec::new();
     for frame in 0..WARM_FRAMES + TIMED_FRAMES {
         let began = Instant::now();

@@ -1,22 +1,21 @@
 //! `virga`: the live show.
 
 use std::{
-    fs,
     net::{Ipv4Addr, SocketAddr},
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::source::{self, Home, Opened, parse_seconds};
 use crate::{
     app::{self, Handover, Mode, Plan, Recording},
-    control,
     file::{self, has_extension},
     library,
     live::{self, Session},
+    notice::Notice,
     record::{Codec, Target},
     show::{Origin, Show},
     sound::Track,
@@ -76,7 +75,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     ensure!(args.duration != Some(0.0), "--duration must be above 0");
     let mut options = args.opening(mode, &handover)?;
-    args.steer(&mut options.settings.control)?;
+    args.steer(&mut options)?;
     if handover.is_after_crash() {
         let path = args.record.as_deref().filter(|_| handover.recording == Recording::Named);
         options.record = path.map(|path| args.sequel(path)).transpose()?;
@@ -133,14 +132,20 @@ impl Args {
         })
     }
 
-    fn steer(&self, control: &mut control::Settings) -> Result<()> {
+    fn steer(&self, options: &mut live::Options) -> Result<()> {
+        let control = &mut options.settings.control;
         if let Some(address) = self.osc {
             (control.osc, control.osc_address) = (true, address);
         }
         if let Some(map) = &self.map {
-            let is_file = has_extension(Path::new(map), &["json"]) && Path::new(map).is_file();
+            let is_file = has_extension(Path::new(map), &["json"]);
             control.map =
                 if is_file { std::path::absolute(map)?.to_string_lossy().into() } else { map.clone() };
+            if !control.map_path(&options.folders).exists() {
+                options
+                    .notices
+                    .push(Notice::warning(format!("there is no map \"{map}\", so it starts empty")));
+            }
         }
         control.osc_feedback = self.osc_feedback.or(control.osc_feedback);
         control.midi_clock |= self.midi_clock;
@@ -159,10 +164,11 @@ impl Args {
     }
 
     fn free_journal(&self, path: &Path) -> Result<PathBuf> {
-        if path.exists() {
-            ensure!(self.overwrite, "{} exists; choose another name, or add --overwrite", path.display());
-            fs::remove_file(path).with_context(|| format!("cannot replace {}", path.display()))?;
-        }
+        ensure!(
+            self.overwrite || !path.exists(),
+            "{} exists; choose another name, or add --overwrite",
+            path.display()
+        );
         Ok(path.into())
     }
 }

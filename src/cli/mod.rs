@@ -47,7 +47,9 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let _log = log::start();
+    let log = log::start();
+    #[cfg(unix)]
+    let is_live = cli.command.is_none();
     let result = match cli.command {
         None => live::run(cli.live),
         Some(Command::Render(args)) => render::run(args),
@@ -62,11 +64,13 @@ pub fn main() -> ExitCode {
             Ok(())
         }
     };
-    match result {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            tracing::error!("{error:#}");
-            ExitCode::FAILURE
-        }
+    let status = u8::from(result.inspect_err(|error| tracing::error!("{error:#}")).is_err());
+    drop(log);
+    // A show leaves threads inside the GPU's driver, which crash if the libraries tidy up under them.
+    #[cfg(unix)]
+    if is_live {
+        // SAFETY: it takes no pointers, and every file is whole by now.
+        unsafe { libc::_exit(status.into()) }
     }
+    status.into()
 }

@@ -157,6 +157,7 @@ impl Options {
         fail_on_errors(notices)?;
         let (size, timeline) = (show.canvas, Timeline { start, fps: self.fps.unwrap_or(DEFAULT_FPS) });
         let track = self.audio.as_deref().map(Track::open).transpose()?;
+        let track = track.map(|track| track.with_gain(home.settings.sound.gain));
         let seconds = track.as_ref().map(|track| track.duration() - start);
         let mut offline = Offline::new(gpu.clone(), show, home.library, drawing, timeline, track)?;
         events.into_iter().try_for_each(|event| offline.apply(event))?;

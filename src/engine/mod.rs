@@ -17,7 +17,7 @@ use anyhow::{Result, anyhow};
 
 use crate::{
     gpu::{Gpu, Picture},
-    media::Media,
+    media::{Media, Medium},
     notice::{self, Notice},
     param::Value,
     plugin::Program,
@@ -52,8 +52,8 @@ pub struct Engine {
     pub performance: Performance,
     pub renderer: Renderer,
     pub media: Media,
-    /// Leaves the inputs that show a camera or a stream empty, as a replay must.
-    pub files_only: bool,
+    /// The media that are not opened, as a replay cannot open a camera.
+    pub leaves_empty: Box<dyn Fn(&Medium) -> bool + Send>,
     told_of_limiter: bool,
 }
 
@@ -66,7 +66,7 @@ impl Engine {
             performance: Performance::new(show),
             renderer,
             media,
-            files_only: false,
+            leaves_empty: Box::new(|_| false),
             told_of_limiter: false,
         })
     }
@@ -91,11 +91,7 @@ impl Engine {
     /// Makes one frame. The GPU may still be drawing it when this returns.
     pub fn step(&mut self, input: &Input) -> Picture {
         let scene = self.performance.advance(input, &mut |key, medium, at| {
-            if self.files_only && medium.needs_permission() {
-                None
-            } else {
-                self.media.picture(key, medium, at)
-            }
+            if (self.leaves_empty)(medium) { None } else { self.media.picture(key, medium, at) }
         });
         let canvas = self.renderer.draw(&scene);
         self.media.sweep();

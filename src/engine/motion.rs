@@ -75,6 +75,8 @@ pub struct Motion {
     /// Counted from the stage's own start, which keeps a shader's f32 time fine late in the night.
     time: f64,
     frames: u64,
+    /// The frame that counts as 0, and the plugin's version since then.
+    first_frame: (u64, u64),
     phases: Vec<[f64; 2]>,
     /// Seconds played, for each image input.
     playheads: Vec<f64>,
@@ -96,6 +98,11 @@ impl Motion {
         let elapsed = if is_new { now.head_start } else { now.delta };
         self.time += elapsed;
         self.frames += u64::from(is_new || !now.paused);
+        // Feedback shaders seed their pictures on frame 0, and these two have just cleared them.
+        let is_cleared = reset || program.version != self.first_frame.1;
+        if is_cleared && program.targets.iter().any(|target| target.persistent) {
+            self.first_frame = (self.frames - 1, program.version);
+        }
 
         self.phases.resize(program.phases.len(), [0.0; 2]);
         for (phase, declared) in self.phases.iter_mut().zip(&program.phases) {
@@ -136,7 +143,7 @@ impl Motion {
             phases: self.phases.clone(),
             time: self.time,
             delta: if is_new { 0.0 } else { now.delta },
-            frame: self.frames - 1,
+            frame: self.frames - 1 - self.first_frame.0,
             seed: xxh3_64_with_seed(stage.id.as_bytes(), now.index) as u32,
             reset,
             paused: now.paused && !is_new,

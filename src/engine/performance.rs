@@ -17,7 +17,9 @@ use crate::{
     param::Value,
     plugin::{Feed, Role},
     render::{Key, LayerScene, Scene, StageScene, Transition},
-    show::{Address, CELLS, Command, Deck, Desk, Happening, Host, Id, Look, Quantize, Set, Show, Stage},
+    show::{
+        Address, CELLS, Command, Deck, Desk, Happening, Host, Id, Look, Pending, Quantize, Set, Show, Stage,
+    },
     sound::{BEATS_PER_BAR, Features},
     time::Tick,
 };
@@ -242,9 +244,12 @@ impl Performance {
             let others = show.cells().len().saturating_sub(1).max(1) as u64;
             let skip =
                 if autopilot.shuffle { xxh3_64(&(now.sound.beat as i64).to_le_bytes()) % others } else { 0 };
-            if let Some(next) = show.cell_after(1 + skip as isize) {
-                show.queue_cell(next);
-                show.pending.iter_mut().for_each(|pending| pending.quantize = Quantize::Bar);
+            // A look that is being worked on in the preview is not ready for the audience.
+            let previewed = show.preview.as_ref().and_then(|cue| show.position_on_page(cue));
+            let mut next = (1..=2).filter_map(|steps| show.cell_after(steps + skip as isize));
+            if let Some(next) = next.find(|next| Some(*next) != previewed) {
+                let cue = show.cells()[next].cue();
+                show.pending = Some(Pending { cue, quantize: Quantize::Bar, by_autopilot: true });
             }
         }
     }

@@ -58,3 +58,9 @@ pub fn stem(path: &Path) -> String {
 pub fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
+
+/// Refuses a path that a preset, a session or a journal could not hold.
+pub fn ensure_storable(path: &Path) -> Result<()> {
+    anyhow::ensure!(path.to_str().is_some(), "the name {} is not valid Unicode; rename it", path.display());
+    Ok(())
+}

@@ -47,18 +47,19 @@ impl Checkpoint {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fingerprint {
     pub path: PathBuf,
-    bytes: u64,
-    /// Of the first MiB.
-    hash: u64,
+    /// Its length, and a hash of its first MiB. `None` if it could not be read.
+    pub content: Option<(u64, u64)>,
 }
 
 impl Fingerprint {
-    pub fn of(path: &Path) -> io::Result<Self> {
-        let metadata = path.metadata()?;
-        let mut start = Vec::new();
-        if metadata.is_file() {
-            File::open(path)?.take(MIB).read_to_end(&mut start)?;
-        }
-        Ok(Self { path: path.into(), bytes: metadata.len(), hash: xxhash_rust::xxh3::xxh3_64(&start) })
+    pub fn of(path: &Path) -> Self {
+        let read = || -> io::Result<_> {
+            let (metadata, mut start) = (path.metadata()?, Vec::new());
+            if metadata.is_file() {
+                File::open(path)?.take(MIB).read_to_end(&mut start)?;
+            }
+            Ok((metadata.len(), xxhash_rust::xxh3::xxh3_64(&start)))
+        };
+        Self { path: path.into(), content: read().ok() }
     }
 }

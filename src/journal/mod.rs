@@ -11,7 +11,7 @@ mod writer;
 pub use event::{Checkpoint, Event};
 pub use reader::{Journal, is_journal};
 pub use replay::Replay;
-pub use shelf::{PastSet, Settings, automatic_path, keep, list, prune, sound_path};
+pub use shelf::{PastSet, Settings, automatic_path, keep, list, prune, remove, sound_path};
 pub use writer::Writer;
 
 use serde::{Deserialize, Serialize};

@@ -48,7 +48,7 @@ impl Journal {
             anyhow::ensure!(FPS_RANGE.contains(&header.fps), "its frame rate is {}", header.fps);
             Ok(Self { path: path.into(), header, zero, chunks, file })
         };
-        open().with_context(|| format!("cannot read the journal {}", path.display()))
+        open().with_context(|| unreadable(path))
     }
 
     /// In seconds, to the end of the last frame.
@@ -69,6 +69,12 @@ impl Journal {
     }
 
     pub(super) fn all<T: DeserializeOwned>(&mut self, kind: Kind) -> Result<Vec<T>> {
-        self.of_kind(kind).collect::<Vec<_>>().into_iter().map(|chunk| self.json(chunk)).collect()
+        let all: Result<_> =
+            self.of_kind(kind).collect::<Vec<_>>().into_iter().map(|chunk| self.json(chunk)).collect();
+        all.with_context(|| unreadable(&self.path))
     }
+}
+
+fn unreadable(path: &Path) -> String {
+    format!("cannot read the journal {}", path.display())
 }

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::{
     Checkpoint, Event, Journal,
@@ -18,6 +18,7 @@ use crate::{
     engine::{Engine, Input, Performance},
     gpu::{Gpu, Picture},
     library::plugins::Plugins,
+    media::Medium,
     notice::Notice,
     param::Size,
     plugin::{Program, Source},
@@ -61,11 +62,15 @@ impl Replay {
         size: Size,
     ) -> Result<Self> {
         let mut engine = Engine::new(gpu, Show { canvas: size, ..Show::default() }, options)?;
-        engine.files_only = true;
+        let fingerprints: Vec<Fingerprint> = journal.all(Kind::Media)?;
+        let never_there = fingerprints.iter().filter(|then| then.content.is_none() && !then.path.exists());
+        let never_there: HashSet<_> = never_there.map(|then| Medium::File(then.path.clone())).collect();
+        engine.leaves_empty =
+            Box::new(move |medium| medium.needs_permission() || never_there.contains(medium));
         Ok(Self {
             run_up: RUN_UP_SECONDS,
             sources: journal.all(Kind::Plugin)?.into_iter().collect(),
-            fingerprints: journal.all(Kind::Media)?,
+            fingerprints,
             journal,
             engine,
             library,
@@ -191,9 +196,13 @@ impl Replay {
             let used: Vec<PathBuf> = look.files().map(Into::into).collect();
             for then in self.fingerprints.extract_if(.., |print| used.contains(&print.path)) {
                 let path = then.path.display();
-                ensure!(then.path.exists(), "{path} is missing; put it back where it was during the set");
-                if Fingerprint::of(&then.path)? != then {
-                    found.push(Notice::warning(format!("{path} has changed since the set was played")));
+                match (then.content, Fingerprint::of(&then.path).content) {
+                    (Some(_), None) => bail!("{path} is missing; put it back where it was during the set"),
+                    (None, _) => found.push(Notice::warning(format!("{path} was missing during the set"))),
+                    (then, now) if then != now => {
+                        found.push(Notice::warning(format!("{path} has changed since the set was played")))
+                    }
+                    _ => {}
                 }
             }
         }

@@ -1,9 +1,10 @@
 //! The folder of past sets, and the budget that the automatic ones live within.
 
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
-    time::{Duration, SystemTime},
+    time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
@@ -51,9 +52,10 @@ pub fn automatic_path(folder: &Path) -> PathBuf {
     folder.join(format!("{AUTOMATIC}{now} {}.{EXTENSION}", std::process::id()))
 }
 
-/// The journals in a folder that can be played, newest first.
-pub fn list(folder: &Path) -> Vec<PastSet> {
+/// The journals that can be played, newest first: those in a folder, and some from elsewhere.
+pub fn list(folder: &Path, others: Vec<PathBuf>) -> Vec<PastSet> {
     let journals = files(folder).filter(|path| file::has_extension(path, &[EXTENSION]));
+    let journals = journals.chain(others).collect::<BTreeSet<_>>().into_iter();
     let mut sets: Vec<_> =
         journals.filter_map(|path| Some(PastSet::of(&Journal::open(&path).ok()?))).collect();
     sets.sort_by(|a, b| b.began.cmp(&a.began));
@@ -79,8 +81,7 @@ pub fn keep(journal: &Path, name: &str) -> Result<PathBuf> {
     let name = name.trim().trim_start_matches(AUTOMATIC);
     let kept = file::path_for(journal.parent().unwrap_or(journal), name, EXTENSION)?;
     ensure!(!kept.exists(), "a journal called \"{name}\" exists already; choose another name");
-    for from in with_companions(journal) {
-        let to = kept.with_extension(from.extension().unwrap_or_default());
+    for (from, to) in with_companions(journal).zip([kept.clone(), sound_path(&kept)]) {
         fs::rename(&from, &to).with_context(|| format!("cannot rename {}", from.display()))?;
     }
     Ok(kept)
@@ -93,23 +94,29 @@ pub fn prune(folder: &Path, budget_bytes: u64) -> Result<()> {
     let mut journals: Vec<_> = files(folder).filter(automatic).collect();
     // Their names begin with the date.
     journals.sort_by(|a, b| b.cmp(a));
+    let size = |journal: &Path| -> u64 {
+        with_companions(journal).filter_map(|path| Some(path.metadata().ok()?.len())).sum()
+    };
+    // Looking for markers is what takes time, so it waits until something has to go.
+    if journals.iter().map(|journal| size(journal)).sum::<u64>() <= budget_bytes {
+        return Ok(());
+    }
     let mut bytes = 0;
-    for journal in journals {
-        let size: u64 = with_companions(&journal).filter_map(|path| Some(path.metadata().ok()?.len())).sum();
-        // Opening is what takes time, so only a journal that would be removed is looked into.
-        if bytes + size > budget_bytes {
-            let age = journal
-                .metadata()?
-                .modified()
-                .ok()
-                .and_then(|then| SystemTime::now().duration_since(then).ok());
-            if age.is_some_and(|age| age > IN_USE) && !is_marked(&journal) {
-                with_companions(&journal).try_for_each(fs::remove_file)?;
-            }
+    for journal in journals.iter().filter(|journal| !is_marked(journal)) {
+        bytes += size(journal);
+        let age = journal.metadata()?.modified()?.elapsed();
+        if bytes > budget_bytes && age.is_ok_and(|age| age > IN_USE) {
+            remove(journal)?;
         }
-        bytes += size;
     }
     Ok(())
+}
+
+/// Removes a journal and its sound, as far as they exist.
+pub fn remove(journal: &Path) -> Result<()> {
+    with_companions(journal)
+        .try_for_each(fs::remove_file)
+        .with_context(|| format!("cannot remove {}", journal.display()))
 }
 
 /// One that cannot be looked into, such as a later version's, counts as marked.
@@ -129,7 +136,8 @@ fn with_companions(journal: &Path) -> impl Iterator<Item = PathBuf> {
 
 /// Where a journal's sound is kept.
 pub fn sound_path(journal: &Path) -> PathBuf {
-    journal.with_extension(SoundRecorder::EXTENSION)
+    // Added to the whole name, so that a user's own `night.flac` is never taken for it.
+    journal.with_added_extension(SoundRecorder::EXTENSION)
 }
 
 fn files(folder: &Path) -> impl Iterator<Item = PathBuf> {

@@ -148,10 +148,7 @@ fn write(path: &Path, header: &Header, messages: &Receiver<Message>) -> Result<(
             Message::Tick(input, events) => scribe.tick(*input, events)?,
             Message::Checkpoint(time, checkpoint) => scribe.checkpoint(time, *checkpoint)?,
             Message::Marker(time) => scribe.json(Kind::Marker, time, &())?,
-            // A file that is missing now has nothing to be compared with later.
-            Message::Media(path) => {
-                Fingerprint::of(&path).map_or(Ok(()), |print| scribe.json(Kind::Media, 0.0, &print))?
-            }
+            Message::Media(path) => scribe.json(Kind::Media, 0.0, &Fingerprint::of(&path))?,
         }
     }
     scribe.end_run()?;

@@ -59,6 +59,7 @@ pub fn open(source: &Path, folders: &Folders, library: &Plugins) -> Result<Loade
 
 pub fn open_path(path: &Path, library: &Plugins) -> Result<Loaded<Source>> {
     let whole = std::path::absolute(path).with_context(|| format!("cannot open {}", path.display()))?;
+    file::ensure_storable(&whole)?;
     let stage = |stage, role| {
         let content = Source::Stage { name: file::stem(path), stage: Box::new(stage), role };
         Ok(Loaded { content, notices: Vec::new() })
@@ -94,6 +95,7 @@ fn open_folder(folder: &Path) -> Loaded<Source> {
     let mut notices = Vec::new();
     let cells = entries.filter(|entry| entry.file_type().is_file()).filter_map(|entry| {
         let path = entry.path();
+        file::ensure_storable(path).map_err(|error| notices.push(Notice::warning(error))).ok()?;
         let look = if file::has_extension(path, plugin::EXTENSIONS) {
             Look::of(vec![Stage::new(path.to_string_lossy())]).into()
         } else if is_media_file(path) {

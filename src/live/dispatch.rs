@@ -74,8 +74,16 @@ impl Runner {
             Host::Record if value == 0.0 => self.taping.stop(now),
             Host::Record => {
                 let settings = &shared.settings.load().record;
-                self.taping
-                    .start(Target::fresh(settings.folder(&shared.folders), "virga", settings.codec), false);
+                self.taping.start(Target::fresh(settings.folder(&shared.folders), "virga", settings.codec));
+            }
+            Host::Stream if value == 0.0 && self.taping.is_streaming() => self.taping.stop(now),
+            Host::Stream if value != 0.0 => {
+                match Target::new(&shared.settings.load().record.stream, None, false) {
+                    Ok(target) if target.is_stream() => self.taping.start(target),
+                    _ => shared.notices.tell(Notice::warning(
+                        "to stream, give an srt:// or rtmp:// address in the settings",
+                    )),
+                }
             }
             // The rest are events, whose release does nothing.
             _ if value == 0.0 => return host.param().kind == crate::param::Kind::Event,

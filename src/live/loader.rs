@@ -91,6 +91,10 @@ impl Loader {
 
     /// The users' own plugins go to the driver one at a time, each after its name is on the disk.
     fn compile(&mut self, engine: &mut Engine, clerk: &Clerk, events: &mut Vec<Event>) {
+        // Whatever lost the device must stay the suspect until virga has started again.
+        if engine.renderer.gpu().lost().is_some() {
+            return;
+        }
         let performance = &engine.performance;
         let programs =
             performance.plugins_in_use().filter_map(|name| performance.desk.plugins.get(name)?.as_ref().ok());

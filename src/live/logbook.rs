@@ -1,6 +1,6 @@
 //! The journal of a live show, the sound beside it, and the budget that old ones live within.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 
@@ -14,6 +14,8 @@ use crate::{
 
 /// After a failure such as a full disk, a new journal is begun this many seconds later.
 const RETRY_SECONDS: f64 = 60.0;
+/// An automatic journal ends after this long, so that an installation stays within the budget too.
+const LONGEST: Duration = Duration::from_secs(8 * 3600);
 const PRUNE_SECONDS: f64 = 600.0;
 
 pub struct Logbook {
@@ -30,6 +32,7 @@ struct Volume {
     began: std::time::Instant,
     sound: Option<SoundRecorder>,
     had_sound: bool,
+    is_automatic: bool,
 }
 
 impl Logbook {
@@ -60,6 +63,7 @@ impl Logbook {
         let is_over = |volume: &mut Volume| {
             volume.writer.has_failed()
                 || volume.fps != settings.fps
+                || volume.is_automatic && instant - volume.began > LONGEST
                 || settings.journal.sound && volume.had_sound && volume.sound.is_none()
         };
         if let Some(volume) = self.volume.take_if(is_over) {
@@ -70,6 +74,7 @@ impl Logbook {
             self.next_try = time + RETRY_SECONDS;
             let began = jiff::ZonedDateTime::now().strftime("%Y-%m-%d %H:%M:%S").to_string();
             let header = Header { fps: settings.fps, canvas: performance.desk.show.canvas, began };
+            let is_automatic = self.named.is_none();
             match Writer::start(self.named.take().unwrap_or_else(|| journal::automatic_path(&folder)), header)
             {
                 Ok(writer) => {
@@ -79,6 +84,7 @@ impl Logbook {
                         began: instant,
                         sound: None,
                         had_sound: false,
+                        is_automatic,
                     })
                 }
                 Err(error) => shared.notices.tell(Notice::error(error)),

@@ -66,7 +66,7 @@ pub struct Options {
     pub notices: Vec<Notice>,
     pub audio: Option<PathBuf>,
     pub record: Option<Target>,
-    /// In place of the automatic journal. The file must not exist.
+    /// In place of the automatic journal. A file of this name is replaced, with its sound.
     pub journal: Option<PathBuf>,
     /// The show ends by itself after this long.
     pub duration: Option<Duration>,
@@ -176,7 +176,6 @@ struct Shared {
     new_frame: Condvar,
     notices: Arc<Notices>,
     vsync: Vsync,
-    next_target: Mutex<Option<Target>>,
     wants_previews: AtomicBool,
     quitting: AtomicBool,
     ended: AtomicBool,
@@ -229,11 +228,6 @@ impl Live {
             change(&mut settings);
             settings
         });
-    }
-
-    /// Starts a recording or a stream, unless one is running. `Host::Record` stops it.
-    pub fn record_to(&self, target: Target) {
-        *self.shared.next_target.lock() = Some(target);
     }
 
     /// Whether anyone is looking at the previews of the layers and of the look off air.

@@ -24,7 +24,7 @@ use crate::{
     library::plugins::{PluginService, Plugins},
     notice::Notice,
     render,
-    show::{Deck, History, Inbox, Show},
+    show::{Deck, Desk, History, Inbox, Show},
     sound::{Features, Listener},
     time::Tick,
 };
@@ -82,7 +82,7 @@ impl Runner {
         notices.tell_all(opening);
         let drawing = render::Options { plain: false, flash_limit: settings.flash_limit, live: true };
         let mut engine = Engine::new(gpu.clone(), show, drawing)?;
-        settings.allowed.iter().for_each(|medium| engine.media.allow(medium));
+        engine.media.allow_only(&settings.allowed);
         let plugins = PluginService::start(Plugins::new(&folders, &settings.plugin_folders))?;
         let clerk = Clerk::start(notices.clone())?;
         let mut loader = Loader::new(plugins.clone(), Suspects::open(&session), notices.clone());
@@ -94,7 +94,8 @@ impl Runner {
         }
 
         let listener = Listener::start(settings.sound.clone(), audio);
-        let desk = Arc::new(ArcSwap::from_pointee(engine.desk().clone()));
+        let desk =
+            Arc::new(ArcSwap::from_pointee(Desk { recording: record.is_some(), ..engine.desk().clone() }));
         let clock = listener.clone();
         let controls = Controls::start(
             inbox.clone(),
@@ -104,8 +105,6 @@ impl Runner {
             settings.control.clone(),
         );
         commands.into_iter().for_each(|command| _ = inbox.send(command));
-        let mut taping = Taping::default();
-        record.into_iter().for_each(|target| taping.start(target, true));
         let shared = Arc::new(Shared {
             status: Mutex::new(Arc::new(Status::before_first_frame(desk.load_full()))),
             settings: ArcSwap::new(settings.clone()),
@@ -119,12 +118,14 @@ impl Runner {
             notices,
             new_frame: Default::default(),
             vsync: Default::default(),
-            next_target: Default::default(),
             wants_previews: Default::default(),
             quitting: Default::default(),
             ended: Default::default(),
             crash: Default::default(),
         });
+        journal.as_deref().map_or(Ok(()), crate::journal::remove)?;
+        let mut taping = Taping::default();
+        record.into_iter().for_each(|target| taping.prepare(target, engine.desk().show.canvas, &shared));
         Ok(Self {
             shared,
             engine,
@@ -151,12 +152,12 @@ impl Runner {
 
     pub fn run(mut self) -> Result<()> {
         let (shared, mut pace) = (self.shared.clone(), Pace::start());
-        self.taping.end = self.duration.map(|duration| pace.zero + duration);
+        self.duration.into_iter().for_each(|duration| self.taping.end_by(pace.zero + duration));
         let played = panic::catch_unwind(AssertUnwindSafe(|| self.play(&mut pace)));
         let crash = played.map_or(Some("the engine panicked".into()), |played| {
             played.err().map(|error| format!("{error:#}"))
         });
-        let end = self.taping.end.map_or(Instant::now(), |end| end.min(Instant::now()));
+        let end = self.taping.end();
         let crashed = crash.is_some();
         *shared.crash.lock() = crash;
         shared.ended.store(true, Ordering::Release);
@@ -217,7 +218,6 @@ impl Runner {
         self.logbook.before_tick(tick.time, instant, &self.engine.performance, &shared, &self.clerk);
         self.dispatch_all(now);
         self.loader.tend(&mut self.engine, &self.clerk, &mut self.events);
-        shared.next_target.lock().take().into_iter().for_each(|target| self.taping.start(target, false));
         let previews = shared.wants_previews.load(Ordering::Relaxed);
         self.engine.renderer.set_previews(previews.then(|| self.overload.frames_between_previews()));
 
@@ -250,15 +250,16 @@ impl Runner {
         }
         shared.controls.set_settings(settings.control.clone());
         self.engine.renderer.set_flash_limit(settings.flash_limit);
-        settings.allowed.iter().for_each(|medium| self.engine.media.allow(medium));
+        self.engine.media.allow_only(&settings.allowed);
     }
 
     fn publish(&mut self, canvas: Picture, sound: Features) {
         self.frames += 1;
         let engine = &self.engine;
-        let desk = crate::show::Desk {
+        let desk = Desk {
             bpm: sound.bpm.into(),
             recording: self.taping.is_on(),
+            streaming: self.taping.is_streaming(),
             ..engine.desk().clone()
         };
         let status = Status {

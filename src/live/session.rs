@@ -14,7 +14,7 @@ use crate::{
     file::{self, Folders, json},
     library::presets::Shelf,
     notice::Notice,
-    show::{Master, Show, preset},
+    show::{Master, Origin, Show, preset},
 };
 
 const VERSION: u32 = 1;
@@ -69,22 +69,40 @@ impl Session {
     ) -> Option<Show> {
         self.source = source
             .as_ref()
-            .map(|show| xxhash_rust::xxh3::xxh3_64(serde_json::json!(show).to_string().as_bytes()));
+            .map(|show| xxhash_rust::xxh3::xxh3_64(&serde_json::to_vec(show).unwrap_or_default()));
         let Some(saved) = self.read().map_err(|error| notices.push(Notice::error(error))).ok().flatten()
         else {
             return source;
         };
         let mut show = saved.show;
-        let goes_on = saved.source == self.source && !(self.unattended && saved.quit_cleanly);
+        // No key is held any more.
+        show.master.punches = Master::default().punches;
+        let is_still_open = source.as_ref().is_some_and(|source| match source.air.origin {
+            Origin::Cell(_) => source.set_file == show.set_file,
+            _ => source.air.origin == show.air.origin,
+        });
+        let goes_on =
+            saved.source == self.source && (!saved.quit_cleanly || is_still_open && !self.unattended);
         let Some(mut fresh) = source.filter(|_| !goes_on) else {
             self.source = saved.source;
-            // No key is held any more. After a quit, nobody expects to open in a blackout.
-            show.master.punches = Master::default().punches;
+            // After a quit, nobody expects to open in a blackout.
             if saved.quit_cleanly {
                 (show.master, show.locked) = (Master::default(), false);
             }
             return Some(show);
         };
+        // The file has changed, as it does when it is saved mid-show, but the night is the same.
+        if is_still_open && !saved.quit_cleanly {
+            (fresh.master, fresh.locked) = (show.master, show.locked);
+            if let Origin::Cell(id) = show.air.origin
+                && let Some(page) =
+                    fresh.set.pages.iter().position(|page| page.cells.iter().any(|cell| cell.id == id))
+            {
+                let mut cue = fresh.with_kept_edits(show.air.clone());
+                cue.look = if show.air.is_edited() { show.air.look.clone() } else { cue.look };
+                (fresh.air, fresh.page) = (cue, page);
+            }
+        }
         if !self.unattended {
             for cue in show.preview.take().into_iter().chain([show.air.clone()]) {
                 show.keep(cue);
@@ -93,7 +111,9 @@ impl Session {
                 notices.push(keep_unsaved_set(&show, folders).unwrap_or_else(Notice::error));
             }
             fresh.drafts = Arc::clone(&show.drafts);
-            fresh.air = fresh.with_kept_edits(fresh.air.clone());
+            if !fresh.air.is_edited() {
+                fresh.air = fresh.with_kept_edits(fresh.air.clone());
+            }
         }
         Some(fresh)
     }

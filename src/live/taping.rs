@@ -8,6 +8,7 @@ use super::Shared;
 use crate::{
     gpu::Picture,
     notice::Notice,
+    param::Size,
     record::{self, Finishing, Recorder, Report, State, Target},
     sound::InputState,
 };
@@ -20,19 +21,37 @@ pub struct Taping {
     /// Each comes with whether the command line asked for it, so that its failure fails the run.
     recorder: Option<(Recorder, bool)>,
     finishing: Vec<(Finishing, bool)>,
-    starting: Option<(Target, bool)>,
+    starting: Option<Target>,
+    is_stream: bool,
     wants_still: bool,
     failure: Option<anyhow::Error>,
-    /// When the show will end by itself.
-    pub end: Option<Instant>,
+    end: Option<Instant>,
 }
 
 impl Taping {
+    /// For the recording that the command line asks for, which has the show's very first frame.
+    pub fn prepare(&mut self, target: Target, size: Size, shared: &Shared) {
+        self.is_stream = target.is_stream();
+        let mut recorder = recorder(target, size, shared);
+        recorder.wait_until_ready();
+        self.recorder = Some((recorder, true));
+    }
+
     /// Recording begins with the next frame.
-    pub fn start(&mut self, target: Target, required: bool) {
+    pub fn start(&mut self, target: Target) {
         if !self.is_on() {
-            self.starting = Some((target, required));
+            (self.is_stream, self.starting) = (target.is_stream(), Some(target));
         }
+    }
+
+    /// When the show will end by itself.
+    pub fn end_by(&mut self, end: Instant) {
+        self.end = Some(end);
+    }
+
+    /// Now, unless the show's time ran out before.
+    pub fn end(&self) -> Instant {
+        self.end.into_iter().fold(Instant::now(), Instant::min)
     }
 
     pub fn stop(&mut self, at: Instant) {
@@ -49,19 +68,18 @@ impl Taping {
         self.recorder.is_some() || self.starting.is_some()
     }
 
+    pub fn is_streaming(&self) -> bool {
+        self.is_on() && self.is_stream
+    }
+
     pub fn status(&self) -> Option<record::Status> {
         self.recorder.as_ref().map(|(recorder, _)| recorder.status())
     }
 
     pub fn capture(&mut self, canvas: &Picture, at: Instant, shared: &Shared) {
         let settings = shared.settings.load();
-        if let Some((target, required)) = self.starting.take() {
-            let has_sound = !matches!(shared.listener.status().input, InputState::Off);
-            let tap = has_sound.then(|| shared.listener.tap());
-            let target = target.with_settings(&settings.record);
-            let recorder = Recorder::start(&shared.gpu, target, canvas.size(), settings.fps, tap);
-            self.end.into_iter().for_each(|end| recorder.end_by(end));
-            self.recorder = Some((recorder, required));
+        if let Some(target) = self.starting.take() {
+            self.recorder = Some((recorder(target, canvas.size(), shared), false));
         }
         if std::mem::take(&mut self.wants_still) && self.finishing.len() < MAX_FINISHING {
             self.finishing.push((
@@ -70,6 +88,7 @@ impl Taping {
             ));
         }
         if let Some((recorder, _)) = &mut self.recorder {
+            self.end.into_iter().for_each(|end| recorder.end_by(end));
             recorder.capture(canvas, at);
             shared.notices.tell_all(recorder.take_notices());
             if matches!(recorder.status().state, State::Failed(_)) {
@@ -102,4 +121,11 @@ impl Taping {
             Err(error) => shared.notices.tell(Notice::error(error)),
         }
     }
+}
+
+fn recorder(target: Target, size: Size, shared: &Shared) -> Recorder {
+    let settings = shared.settings.load();
+    let has_sound = !matches!(shared.listener.status().input, InputState::Off);
+    let tap = has_sound.then(|| shared.listener.tap());
+    Recorder::start(&shared.gpu, target.with_settings(&settings.record), size, settings.fps, tap)
 }

@@ -102,11 +102,14 @@ impl Media {
         }
     }
 
-    /// Lets a camera or a stream be opened. Call it only for what the user has chosen or agreed to.
-    pub fn allow(&mut self, medium: &Medium) {
-        if medium.needs_permission() && self.allowed.insert(medium.clone()) {
-            self.sources.remove(medium);
+    /// The cameras and streams that the user has chosen or agreed to. Any other that is open closes.
+    pub fn allow_only(&mut self, media: &[Medium]) {
+        let allowed = media.iter().filter(|medium| medium.needs_permission()).cloned().collect();
+        for changed in self.allowed.symmetric_difference(&allowed) {
+            self.sources.remove(changed);
+            self.inputs.retain(|_, input| input.medium != *changed);
         }
+        self.allowed = allowed;
     }
 
     /// The cameras and streams that inputs are asking for, and that have not been allowed.

@@ -86,9 +86,12 @@ impl Export {
             let writer = scope.spawn(move || write(sink, queue, samples, rate));
             (self.render(gpu, converter, open, progress, sender), writer.join().map_err(|_| vanished()))
         });
-        let (sink, written) = written?;
+        let (mut sink, written) = written?;
         let frames = *written.as_ref().unwrap_or(&0);
         let cancelled = matches!(rendered, Ok(ControlFlow::Break(())));
+        if cancelled {
+            sink.spare_the_original();
+        }
         let outcome =
             written.with_context(|| format!("cannot write {target}")).and(rendered).and_then(|_| {
                 ensure!(frames > 0, "stopped before the first frame of {target}");

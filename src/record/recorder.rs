@@ -1,4 +1,4 @@
-//! A live recording as the engine's thread sees it. Nothing here waits.
+//! A live recording as the engine's thread sees it. No capture waits.
 
 use std::{
     sync::{Arc, OnceLock},
@@ -70,6 +70,12 @@ impl Recorder {
             outcome.inspect_err(|error| theirs.fail(error))
         });
         Self { shared, converters, converter: None, captures, finishing, next: 0, was_stalled: false }
+    }
+
+    /// Until its pipelines are built a recorder takes no picture, and the first that it does take fills
+    /// the frames before. This is the one call that waits, for a show that has not begun.
+    pub fn wait_until_ready(&mut self) {
+        self.converter = self.converter.take().or_else(|| self.converters.recv().ok());
     }
 
     /// Writes nothing past a moment that is known in advance, however late the stop comes.

@@ -103,6 +103,17 @@ impl Sink {
         }
     }
 
+    /// For a job that was broken off: a part must not replace a whole, so it gets a name of its own.
+    pub fn spare_the_original(&mut self) {
+        if let Output::File(_, file @ VideoFile { successor: Some(_), .. }) = &mut self.output {
+            let extension = file.path.extension().unwrap_or_default();
+            let named = |name: &str| file.path.with_file_name(name).with_added_extension(extension);
+            let partial = format!("{} partial", crate::file::stem(&file.path));
+            file.path = named(&crate::file::free_name(&partial, |name| named(name).exists()));
+            self.target.place = Place::Video(file.path.clone());
+        }
+    }
+
     /// Finishes the output. `so_far` is how writing went: after a failure, a live file keeps what plays,
     /// and an offline one is removed, so that nobody takes it for the whole job.
     pub fn finish(self, so_far: Result<()>) -> Result<Report> {

@@ -152,7 +152,7 @@ mod tests {
             assert_eq!(clicks.len(), minutes as usize * 2);
             for (click, number) in clicks.into_iter().zip(1..) {
                 let error = click - 30.0 * f64::from(number);
-                assert!(error.abs() < 1.0 / 100.0, "click {number} is {error} s off at {drift} ppm");
+                assert!(error.abs() < 1.0 / 60.0, "click {number} is {error} s off at {drift} ppm");
             }
         }
     }

@@ -1,6 +1,6 @@
 //! What each command does to the show.
 
-use std::{mem, sync::Arc};
+use std::{mem, path::Path, sync::Arc};
 
 use anyhow::{Context, Result};
 
@@ -40,7 +40,10 @@ impl Desk {
             Command::Preview(cue) => {
                 let leaving = show.preview.take();
                 leaving.into_iter().for_each(|cue| show.keep(cue));
-                show.preview = cue.map(|cue| show.with_kept_edits(cue));
+                show.preview = cue.map(|cue| match cue.origin == show.air.origin {
+                    true => cue.copy(),
+                    false => show.with_kept_edits(cue),
+                });
                 show.crossfader.return_to_air();
                 return Ok(Some(Happening::Previewed));
             }
@@ -48,12 +51,11 @@ impl Desk {
                 let cue = show.cue_mut(deck).context("the preview is empty")?;
                 (cue.name, cue.origin, cue.saved) = (file::name_of(&file), Origin::File(file), look);
             }
-            Command::Renamed { from, to } => {
-                let drafts = Arc::make_mut(&mut show.drafts).iter_mut();
-                let cues = drafts.chain(&mut show.preview).chain([&mut show.air]);
-                for cue in cues.filter(|cue| matches!(&cue.origin, Origin::File(file) if *file == from)) {
-                    (cue.name, cue.origin) = (file::name_of(&to), Origin::File(to.clone()));
-                }
+            Command::Renamed { from, to } => show
+                .cues_of(&from)
+                .for_each(|cue| (cue.name, cue.origin) = (file::name_of(&to), Origin::File(to.clone()))),
+            Command::Deleted(file) => {
+                show.cues_of(&file).for_each(|cue| cue.origin = Origin::Unsaved(cue.name.clone()))
             }
             Command::DropDraft(origin) => {
                 Arc::make_mut(&mut show.drafts).retain(|draft| draft.origin != origin)
@@ -74,6 +76,10 @@ impl Desk {
         match address.host() {
             _ if is_event && !value.is_on() => None,
             Some(Host::Pad(_) | Host::Reset) => Some(Happening::Fired(address)),
+            Some(Host::Preview) => {
+                let cell = self.show.cells().get(value.number()? as usize - 1)?;
+                self.apply(Command::Preview(Some(cell.cue()))).ok()?
+            }
             Some(host) => self.show.play_host(host, address.deck, value),
             None if is_event => Some(Happening::Fired(address)),
             None => {
@@ -110,7 +116,7 @@ impl Show {
     }
 
     /// Makes the cell at this place on the page the pending look.
-    pub fn queue_cell(&mut self, index: usize) {
+    fn queue_cell(&mut self, index: usize) {
         if let Some(cell) = self.cells().get(index) {
             self.queue(cell.cue());
         }
@@ -123,9 +129,14 @@ impl Show {
         next.checked_rem_euclid(self.cells().len() as isize).map(|index| index as usize)
     }
 
+    fn cues_of(&mut self, file: &Path) -> impl Iterator<Item = &mut Cue> {
+        let cues = Arc::make_mut(&mut self.drafts).iter_mut().chain(&mut self.preview).chain([&mut self.air]);
+        cues.filter(move |cue| matches!(&cue.origin, Origin::File(own) if own == file))
+    }
+
     fn queue(&mut self, cue: Cue) {
         let quantize = if matches!(cue.origin, Origin::Cell(_)) { self.set.quantize } else { Quantize::Now };
-        self.pending = Some(Pending { cue, quantize });
+        self.pending = Some(Pending { cue, quantize, by_autopilot: false });
     }
 
     fn play_host(&mut self, host: Host, deck: Deck, value: Value) -> Option<Happening> {
@@ -146,11 +157,21 @@ impl Show {
             Host::Page => self.page = (number as usize).min(self.set.pages.len()).saturating_sub(1),
             Host::Quantize => self.set_mut().quantize = *Quantize::ALL.get(number as usize)?,
             Host::Seconds => self.set_mut().seconds = number,
-            Host::Autopilot => self.set_mut().autopilot.on = on,
+            Host::Autopilot => {
+                self.set_mut().autopilot.on = on;
+                self.pending.take_if(|pending| pending.by_autopilot && !on);
+            }
+            Host::Select => {
+                self.selected = Some((Deck::Air, self.air.look.stages().nth(number as usize - 1)?.id.clone()))
+            }
             Host::Bars => self.set_mut().autopilot.bars = number as u32,
             Host::Shuffle => self.set_mut().autopilot.shuffle = on,
             Host::Take => {
-                self.pending = Some(Pending { cue: self.preview.clone()?, quantize: self.set.quantize })
+                self.pending = Some(Pending {
+                    cue: self.preview.clone()?,
+                    quantize: self.set.quantize,
+                    by_autopilot: false,
+                })
             }
             Host::Crossfader => return self.crossfade(number),
             // The rest steer the clock, the recorder and the history, which stand outside the document.

@@ -31,6 +31,8 @@ pub enum Command {
         from: PathBuf,
         to: PathBuf,
     },
+    /// A preset's file was deleted. Its look plays on, and is no longer saved to that name.
+    Deleted(PathBuf),
     /// Forgets the unsaved edits of a look that is not playing.
     DropDraft(Origin),
     OpenSet {
@@ -63,7 +65,7 @@ impl Command {
             Self::Set(address, _) => matches!(address.host(), Some(Host::Randomise | Host::Mutate)),
             Self::Edit(_, edit) => matches!(edit, Edit::RemoveStage(_) | Edit::RemoveLayer(_)),
             Self::Arrange(change) => matches!(change, Arrange::RemoveCell(_) | Arrange::RemovePage(_)),
-            Self::DropDraft(_) => true,
+            Self::DropDraft(_) | Self::OpenSet { .. } => true,
             _ => false,
         }
     }

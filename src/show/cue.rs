@@ -34,6 +34,12 @@ impl Cue {
         Self { name: name.into(), origin, saved: look.clone(), look }
     }
 
+    /// The same look with no tie to its file or cell, so that edits to the two cannot overwrite each other.
+    pub fn copy(&self) -> Self {
+        let name = format!("{} copy", self.name);
+        Self::new(&name, Origin::Unsaved(name.clone()), self.look.clone())
+    }
+
     pub fn is_edited(&self) -> bool {
         !Arc::ptr_eq(&self.look, &self.saved) && self.look != self.saved
     }

@@ -20,7 +20,9 @@ pub struct Desk {
     pub show: Show,
     pub plugins: Arc<Plugins>,
     pub bpm: f64,
+    /// To a file or to a stream.
     pub recording: bool,
+    pub streaming: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -118,6 +120,7 @@ impl Desk {
     fn host_value(&self, host: Host, deck: Deck) -> Option<Value> {
         let Self { show, .. } = self;
         let (master, set) = (&show.master, &show.set);
+        let counted = |index: Option<usize>| Value::from(index.unwrap_or(0) as f64 + 1.0);
         Some(match host {
             Host::Brightness => master.brightness.into(),
             Host::Speed => master.speed.into(),
@@ -132,8 +135,8 @@ impl Desk {
                 control.map_or(0.0, |control| control.param.travel(control.value, 0)).into()
             }
             Host::Cell(index) => (show.cell_on_air() == Some(index)).into(),
-            Host::Launch => (show.cell_on_air().unwrap_or(0) as f64 + 1.0).into(),
-            Host::Page => (show.page as f64 + 1.0).into(),
+            Host::Launch => counted(show.cell_on_air()),
+            Host::Page => counted(Some(show.page)),
             Host::Quantize => f64::from(set.quantize as u8).into(),
             Host::Seconds => set.seconds.into(),
             Host::Autopilot => set.autopilot.on.into(),
@@ -142,6 +145,12 @@ impl Desk {
             Host::Crossfader => show.crossfader.position.into(),
             Host::Bpm => self.bpm.into(),
             Host::Record => self.recording.into(),
+            Host::Stream => self.streaming.into(),
+            Host::Preview => counted(show.preview.as_ref().and_then(|cue| show.position_on_page(cue))),
+            Host::Select => {
+                let is_selected = |stage: &Stage| show.selected == Some((Deck::Air, stage.id.clone()));
+                counted(show.air.look.stages().position(is_selected))
+            }
             _ => host.param().default,
         })
     }

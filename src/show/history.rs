@@ -144,7 +144,6 @@ fn travel(from: &mut Vec<Step>, to: &mut Vec<Step>, show: &Show) -> Option<Comma
 fn deck_of(owner: &Owner, show: &Show) -> Option<Deck> {
     match owner {
         Owner::Set(deck) => Some(*deck),
-        // With one look on both decks, the harmless place for an undo is off air.
         Owner::Cue(origin) => [Deck::Preview, Deck::Air]
             .into_iter()
             .find(|deck| show.cue(*deck).is_some_and(|cue| cue.origin == *origin)),

@@ -12,6 +12,8 @@ use crate::{
 
 /// How many cells of a page have a control of their own. `Host::Launch` reaches them all.
 pub const CELLS: usize = 64;
+/// Few enough for a knob to pick among.
+const SELECTABLE: usize = 32;
 /// The parameter that every stage has. A plugin's own names cannot begin with `_`.
 pub const BYPASS: &str = "_bypass";
 
@@ -42,6 +44,8 @@ pub enum Host {
     Shuffle,
     Crossfader,
     Take,
+    Preview,
+    Select,
     Bpm,
     Tap,
     Follow,
@@ -51,6 +55,7 @@ pub enum Host {
     Double,
     Resync,
     Record,
+    Stream,
     Still,
     Marker,
     Undo,
@@ -92,6 +97,8 @@ static TABLE: LazyLock<IndexMap<Host, Param>> = LazyLock::new(|| {
             number("crossfader", "Brings the preview in; at the far end the looks swap", Range::UNIT, 0.0),
         ),
         (Take, event("take", "Launches the preview")),
+        (Preview, number("preview", "Puts the cell with this number in the preview", whole(MAX_CELLS), 1.0)),
+        (Select, number("select", "The stage on air that the following knobs play", whole(SELECTABLE), 1.0)),
         (Bpm, number("bpm", "Sets the tempo by hand", Range::linear(20.0, 300.0), 120.0)),
         (Tap, event("tap", "Taps the tempo, and overrides the tracker")),
         (Follow, event("follow", "Hands the tempo back to the tracker")),
@@ -101,6 +108,7 @@ static TABLE: LazyLock<IndexMap<Host, Param>> = LazyLock::new(|| {
         (Double, event("double", "Doubles the tempo")),
         (Resync, event("resync", "Makes this moment the start of a bar")),
         (Record, toggle("record", "Records the picture")),
+        (Stream, toggle("stream", "Streams to the address in the settings")),
         (Still, event("still", "Saves the picture as a PNG")),
         (Marker, event("marker", "Marks this moment in the journal")),
         (Undo, event("undo", "Takes the last edit back")),

@@ -172,7 +172,11 @@ impl Stage {
 
     /// The plugin's name without its folder and extension.
     pub fn plugin_name(&self) -> String {
-        if is_path(&self.plugin) { file::stem(Path::new(&self.plugin)) } else { self.plugin.clone() }
+        if is_path(&self.plugin) {
+            file::stem(Path::new(&self.plugin.replace('\\', "/")))
+        } else {
+            self.plugin.clone()
+        }
     }
 
     pub fn set_value(&mut self, param: &str, value: Value) {

@@ -64,6 +64,7 @@ pub struct Show {
 pub struct Pending {
     pub cue: Cue,
     pub quantize: Quantize,
+    pub by_autopilot: bool,
 }
 
 /// Reaching the far end swaps the two looks, so that the fader stays where the hand left it.
@@ -185,7 +186,7 @@ impl Show {
             && bare(self) == bare(other)
     }
 
-    fn position_on_page(&self, cue: &Cue) -> Option<usize> {
+    pub fn position_on_page(&self, cue: &Cue) -> Option<usize> {
         self.cells().iter().position(|cell| cue.origin == Origin::Cell(cell.id))
     }
 

@@ -44,6 +44,11 @@ impl Track {
         })
     }
 
+    pub fn with_gain(mut self, gain: super::Gain) -> Self {
+        self.analyser.set_gain(gain);
+        self
+    }
+
     /// In seconds.
     pub fn duration(&self) -> f64 {
         self.decoder.duration()

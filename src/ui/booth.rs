@@ -87,6 +87,7 @@ pub struct Booth {
     pub listing: Listing,
     pub findings: Findings,
     /// While their sheet is open.
+    pub opened_journals: Vec<std::path::PathBuf>,
     pub past_sets: Option<Vec<PastSet>>,
     /// How far the export of one has come.
     pub exported: Option<f32>,
@@ -125,6 +126,7 @@ impl Booth {
             faces: Faces::new(&live),
             listing: Listing::default(),
             findings: Findings::default(),
+            opened_journals: Vec::new(),
             past_sets: None,
             exported: None,
             echoes: HashMap::new(),

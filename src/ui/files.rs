@@ -8,9 +8,10 @@ use std::{
 
 use anyhow::Result;
 
-use super::{Booth, Projector, browser::Slot, question::Question};
+use super::{Booth, Projector, browser::Slot, question::Question, sheet::Sheet};
 use crate::{
     file::{self, Folders, json::Loaded},
+    journal,
     library::{
         presets::{self, Deleted, Entry, Shelf, Taken},
         source::{self, Source},
@@ -161,12 +162,26 @@ impl Booth {
         }
     }
 
+    /// A set brings its own overlay, master chain and autopilot, so before an audience this asks first.
+    pub(super) fn open_set(&mut self, set: Arc<Set>, file: Option<PathBuf>) {
+        let open = |booth: &mut Booth| booth.send(Command::OpenSet { set, file });
+        if self.projector == Projector::Closed {
+            return open(self);
+        }
+        let detail = "The projector is open. The overlay, the master chain and autopilot change at once.";
+        self.question = Some(Question::confirm("Change the set?", detail, "Change", open));
+    }
+
     pub(super) fn pick_files(&mut self) {
         self.pick(|| rfd::FileDialog::new().pick_files(), Self::open_files);
     }
 
     /// One file is opened. Several, or a folder, become cells.
-    pub(super) fn open_files(&mut self, paths: Vec<PathBuf>) {
+    pub(super) fn open_files(&mut self, mut paths: Vec<PathBuf>) {
+        for journal in paths.extract_if(.., |path| file::has_extension(path, &[journal::EXTENSION])) {
+            self.opened_journals.push(journal);
+            self.sheet = Some(Sheet::PastSets);
+        }
         let library = self.live.plugins().plugins();
         let open = move || paths.iter().map(|path| source::open_path(path, &library)).collect::<Vec<_>>();
         self.errands.aside(open, |booth, opened| {
@@ -174,7 +189,7 @@ impl Booth {
             for opened in opened {
                 match opened.map(|loaded| booth.unwrap_loaded(loaded)) {
                     Err(error) => booth.fail(error),
-                    Ok(Source::Set { set, file }) => booth.send(Command::OpenSet { set, file }),
+                    Ok(Source::Set { set, file }) => booth.open_set(set, file),
                     Ok(Source::Preset(cue)) if alone => booth.bring(cue, booth.landing()),
                     Ok(Source::Preset(cue)) => cells.push(Cell::new(cue.name, cue.look)),
                     Ok(Source::Stage { stage, role, .. }) if alone => {

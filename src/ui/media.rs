@@ -82,7 +82,13 @@ impl Booth {
     pub(super) fn pick_medium(&mut self, chosen: impl FnOnce(&mut Booth, Medium) + Send + 'static) {
         let dialog = rfd::FileDialog::new()
             .add_filter("Images and video", &[IMAGE_EXTENSIONS, VIDEO_EXTENSIONS].concat());
-        self.pick(|| dialog.pick_file(), |booth, path| chosen(booth, Medium::File(path)));
+        self.pick(
+            || dialog.pick_file(),
+            |booth, path| match crate::file::ensure_storable(&path) {
+                Ok(()) => chosen(booth, Medium::File(path)),
+                Err(error) => booth.fail(error),
+            },
+        );
     }
 
     pub(super) fn is_missing(&mut self, path: &Path) -> bool {

@@ -27,7 +27,7 @@ const TILE_WIDTH: f32 = 100.0;
 const LOWEST: f32 = 132.0;
 const MARGIN: f32 = 7.0;
 /// In a narrower panel the pages get a bar of their own.
-const ONE_BAR_WIDTH: f32 = 640.0;
+const ONE_BAR_WIDTH: f32 = 780.0;
 const COLORS: [(&str, [u8; 3]); 7] = [
     ("Red", [240, 84, 84]),
     ("Orange", [245, 150, 60]),
@@ -123,7 +123,7 @@ fn file_menu(ui: &mut Ui, booth: &mut Booth) {
         booth.save_set_as();
     }
     if menu::item(ui, "New set") {
-        booth.send(Command::OpenSet { set: Default::default(), file: None });
+        booth.open_set(Default::default(), None);
     }
     Action::Open.item(ui, booth, "Open a file…");
     if menu::item(ui, "Fill cells from a folder…") {
@@ -137,7 +137,7 @@ fn file_menu(ui: &mut Ui, booth: &mut Booth) {
             booth.on_disk(
                 move |_| source::open_document(&origin),
                 |booth, loaded| match booth.unwrap_loaded(loaded) {
-                    Source::Set { set, file } => booth.send(Command::OpenSet { set, file }),
+                    Source::Set { set, file } => booth.open_set(set, file),
                     _ => booth.fail("that file is a preset, not a set; move it among the presets"),
                 },
             );

@@ -62,6 +62,7 @@ fn control_flow_goes_where_it_is_written_to() {
             switch (n) { case 1: sum += 1; default: sum += 10; case 2: sum += 100; break; case 3: case 4: sum = 5; }
             return sum;
         }
+        int stacked(int n) { int sum = 0; switch (n) { case 0: case 1: sum += 1; case 2: sum += 10; break; default: sum = 7; } return sum; }
         int shared_label(int n) { switch (n) { default: case 0: return 1; case 5: return 2; } }
         int odd_sum(int n) { int sum = 0; do { if (n % 2 == 0) continue; sum += n; } while (--n > 0 && sum < 99); return sum; }
         int calls = 0;
@@ -74,6 +75,7 @@ fn control_flow_goes_where_it_is_written_to() {
             "pick(N(2)) == 100",
             "pick(N(3)) == 5",
             "shared_label(N(0)) == 1 && shared_label(N(7)) == 1 && shared_label(N(5)) == 2",
+            "stacked(N(0)) == 11 && stacked(N(2)) == 10 && stacked(N(4)) == 7",
             "odd_sum(N(6)) == 9",
             "(one > 0.0 || count()) && calls == 0",
         ],

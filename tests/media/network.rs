@@ -25,7 +25,7 @@ fn a_stream_plays_and_comes_back_after_its_sender_does() {
         encode(folder.path().join("a.ts"), "25", "-c:v libx264 -pix_fmt yuv420p -g 5 -bf 0", &numbered(2000));
     let address = format!("tcp://{}", listener().1);
     let (mut media, stream) = (live(), Medium::Stream(address.clone()));
-    media.allow(&stream);
+    media.allow_only(std::slice::from_ref(&stream));
     for from in [40, 0] {
         let mut send =
             ffmpeg(&format!("-v quiet -nostdin -re -ss {from} -i {} -c copy -f mpegts", clip.display()));
@@ -44,6 +44,9 @@ fn a_stream_plays_and_comes_back_after_its_sender_does() {
             media.take_notices().iter().any(|notice| notice.text.contains(&address))
         });
     }
+    media.allow_only(&[]);
+    assert!(step(&mut media, &stream, Playhead::at(0.0)).is_none(), "it is no longer allowed");
+    assert_eq!(Vec::from_iter(media.awaiting_permission()), [&stream]);
 }
 
 #[test]
@@ -68,7 +71,7 @@ fn each_kind_of_address_plays() {
         ));
         let _sender = Running(send.spawn().unwrap());
         let (mut media, stream) = (live(), Medium::Stream(address));
-        media.allow(&stream);
+        media.allow_only(std::slice::from_ref(&stream));
         wait_until(scheme, || {
             number_at(&mut media, &stream, Playhead::at(0.0)).is_some_and(|number| number > 0)
         });
@@ -87,7 +90,7 @@ fn a_stream_is_opened_only_once_allowed_and_closed_when_unused() {
 
     let mut media = live();
     refusal(&mut media, &stream);
-    media.allow(&stream);
+    media.allow_only(std::slice::from_ref(&stream));
     let mut connection = None;
     wait_until("it connects", || {
         assert!(step(&mut media, &stream, Playhead::at(0.0)).is_none());
@@ -103,7 +106,7 @@ fn a_stream_is_opened_only_once_allowed_and_closed_when_unused() {
 fn a_silent_stream_gives_up_and_says_so() {
     let address = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let (mut media, stream) = (offline(), Medium::Stream(format!("udp://{address}?localaddr=127.0.0.1")));
-    media.allow(&stream);
+    media.allow_only(std::slice::from_ref(&stream));
     assert!(refusal(&mut media, &stream).contains(&address.to_string()));
 }
 
@@ -112,7 +115,7 @@ fn a_camera_is_opened_only_once_allowed() {
     let folder = tempdir().unwrap();
     let (mut media, camera) = (offline(), Medium::Camera(folder.path().join("video9").display().to_string()));
     assert!(refusal(&mut media, &camera).contains("allow"));
-    media.allow(&camera);
+    media.allow_only(std::slice::from_ref(&camera));
     assert!(refusal(&mut media, &camera).contains("No such file"));
 }
 
@@ -122,7 +125,7 @@ fn a_stream_cannot_name_a_file() {
     let path = encode(folder.path().join("a.ts"), "25", H264, &numbered(5));
     for scheme in ["", "file://", "concat:"] {
         let (mut media, stream) = (offline(), Medium::Stream(format!("{scheme}{}", path.display())));
-        media.allow(&stream);
+        media.allow_only(std::slice::from_ref(&stream));
         assert!(refusal(&mut media, &stream).contains("rtsp://"));
     }
 }

@@ -71,7 +71,7 @@ fn a_range_of_tonights_set_is_exported_in_another_shape() {
     let mut rig = Rig::playing(&["grain"]);
     rig.key(Key::M);
     rig.until("a journal with a marker", |rig| {
-        let sets = virga::journal::list(&rig.live.folders().journals());
+        let sets = virga::journal::list(&rig.live.folders().journals(), Vec::new());
         sets.first().filter(|set| set.seconds > 1.0 && !set.markers.is_empty()).map(drop)
     });
     rig.click(pos2(rig.size.x - 83.0, 23.0));

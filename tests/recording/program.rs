@@ -83,6 +83,24 @@ fn ctrl_c_finishes_a_render() {
 }
 
 #[test]
+fn an_interrupted_render_spares_the_file_that_it_was_to_replace() {
+    let home = Home::new();
+    home.write("out/a.mp4", "a whole night");
+    let options = format!("render {GRAIN} --duration 9999 --overwrite -o out/a.mp4");
+    let running = Running(home.virga(&words(&options)).spawn().unwrap());
+    let is_begun = || {
+        fs::read_dir(home.path("out"))
+            .unwrap()
+            .flatten()
+            .any(|file| file.metadata().is_ok_and(|file| file.len() > 10_000))
+    };
+    wait_until("some frames", is_begun);
+    assert_eq!(end_by(running, libc::SIGINT), Some(130));
+    assert_eq!(fs::read_to_string(home.path("out/a.mp4")).unwrap(), "a whole night");
+    assert!(!frames(&home.path("out/a partial.mp4")).is_empty());
+}
+
+#[test]
 fn without_ffmpeg_pictures_are_rendered_and_video_is_refused_with_the_cure() {
     let home = Home::new();
     let without = |options: &str| home.virga(&words(options)).env("PATH", "").output().unwrap();

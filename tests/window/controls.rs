@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{
     common::{wait_for, wait_until},
-    desktop::{Area, BEAMER, Desktop, LAPTOP},
+    desktop::{Area, BEAMER, Desktop, LAPTOP, Window},
     user::{User, Virga, black, frames_in, swatch},
 };
 
@@ -15,7 +15,9 @@ const PRESETS: &str = "data/virga/presets";
 const VIDEOS: &str = "Videos/virga";
 
 /// The rectangle that Find draws around a control: the only long lines of pure white.
-fn outline(photograph: &RgbImage) -> Option<Area> {
+fn outline(desktop: &Desktop, window: &Window) -> Option<Area> {
+    let inside = window.area();
+    let photograph = desktop.photograph(inside);
     let line_in = |y: u32| {
         let white: Vec<_> =
             (0..photograph.width()).filter(|x| photograph[(*x, y)] == Rgb([255; 3])).collect();
@@ -25,7 +27,12 @@ fn outline(photograph: &RgbImage) -> Option<Area> {
     };
     let lines: Vec<_> = (0..photograph.height()).filter_map(line_in).collect();
     let ((x, top, width), (_, bottom, _)) = (*lines.first()?, *lines.last()?);
-    (bottom - top > 10).then_some(Area { x: x as i32, y: top as i32, width, height: bottom - top })
+    (bottom - top > 10).then_some(Area {
+        x: inside.x + x as i32,
+        y: inside.y + top as i32,
+        width,
+        height: bottom - top,
+    })
 }
 
 #[test]
@@ -40,7 +47,7 @@ fn a_dragged_slider_is_saved_loaded_shown_as_render_draws_it_and_recorded() {
     let mut last = None;
     // Twice in one place, so that it has stopped scrolling.
     let slider = wait_for("the slider's outline", || {
-        let seen = outline(&desktop.photograph(LAPTOP));
+        let seen = outline(&desktop, &controls);
         seen.filter(|_| std::mem::replace(&mut last, seen) == seen)
     });
     let ([from, to], y) = (
@@ -96,7 +103,7 @@ fn escape_never_quits_and_a_held_key_acts_once() {
     let user = User::at(&desktop);
     user.set(json!({ "projector": { "open": true } }));
     let mut virga = user.start("swatch.wgsl");
-    virga.projector(&desktop);
+    desktop.wait_to_show("the picture", BEAMER, &swatch(51, BEAMER));
     let controls = virga.controls(&desktop);
     desktop.run("xset r rate 50 50");
     controls.press("Escape Escape");
@@ -173,7 +180,7 @@ fn a_dense_display_gets_larger_panels_and_survives_resizing() {
         controls.press("ctrl+k");
         desktop.xdotool("sleep 0.3 type swatch.red");
         controls.press("Return");
-        let height = wait_for("the slider's outline", || outline(&desktop.photograph(LAPTOP))).height;
+        let height = wait_for("the slider's outline", || outline(&desktop, &controls)).height;
         virga.signal(libc::SIGTERM);
         virga.ends_well();
         assert!(!virga.stderr().contains("crashed"));

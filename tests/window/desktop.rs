@@ -141,7 +141,11 @@ impl Desktop {
 
     #[track_caller]
     pub fn wait_to_show(&self, what: &str, area: Area, expected: &RgbImage) {
-        wait_until(what, || self.photograph(area) == *expected);
+        let mut seen = Evidence(what, RgbImage::default());
+        wait_until(what, || {
+            seen.1 = self.photograph(area);
+            seen.1 == *expected
+        });
     }
 }
 
@@ -150,6 +154,18 @@ impl Drop for Desktop {
         for server in self.servers.iter_mut().rev() {
             signal(server, libc::SIGTERM);
             server.wait().ok();
+        }
+    }
+}
+
+/// What was on a display when a test gave up.
+struct Evidence<'a>(&'a str, RgbImage);
+
+impl Drop for Evidence<'_> {
+    fn drop(&mut self) {
+        let path = format!("{}/{}.png", env!("CARGO_TARGET_TMPDIR"), self.0);
+        if std::thread::panicking() && self.1.save(&path).is_ok() {
+            eprintln!("the display showed {path}");
         }
     }
 }

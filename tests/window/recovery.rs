@@ -1,6 +1,6 @@
 //! Kills and crashes.
 
-use std::{os::unix::process::ExitStatusExt, time::Instant};
+use std::{os::unix::process::ExitStatusExt, process::ExitStatus, time::Instant};
 
 use serde_json::json;
 
@@ -36,6 +36,35 @@ fn after_kill_9_nothing_lives_on_and_the_next_start_resumes_edits_blackout_and_p
     desktop.wait_to_show("the blackout", BEAMER, &black(BEAMER));
     controls.press("b");
     desktop.wait_to_show("the edited look", BEAMER, &swatch(204, BEAMER));
+}
+
+#[test]
+fn after_kill_9_a_set_that_was_saved_meanwhile_resumes_on_its_cell_and_blacked_out() {
+    let user = User::without_display();
+    let save = |seconds: u32| {
+        let cells = ["cloud", "smoke"].map(|name| json!({ "preset": name }));
+        user.write(
+            "night.json",
+            json!({ "version": 1, "seconds": seconds, "pages": [{ "cells": cells }] }).to_string(),
+        )
+    };
+    let is_kept = |seconds: &str| {
+        [r#""blackout":true"#, r#""air":{"name":"smoke""#, seconds]
+            .iter()
+            .all(|text| user.has_saved(STATE, text))
+    };
+    save(3);
+    let mut virga = user.start("night.json --headless");
+    wait_until("the session", || {
+        virga.osc("_/launch", 2.0);
+        virga.osc("_/blackout", 1.0);
+        is_kept(r#""seconds":3.0"#)
+    });
+    virga.signal(libc::SIGKILL);
+    virga.wait();
+    save(7);
+    let _virga = user.start("night.json --headless");
+    wait_until("the new file, where the night stood", || is_kept(r#""seconds":7.0"#));
 }
 
 #[test]
@@ -102,7 +131,7 @@ fn a_lost_gpu_brings_the_show_back_with_or_without_windows() {
             virga.play_red(102, &desktop, BEAMER);
         }
         virga.signal(libc::SIGTERM);
-        assert!(virga.wait().success());
+        assert_eq!(virga.wait(), ExitStatus::default());
         assert_eq!(virga.stderr().matches(RESTARTED).count(), 1);
     }
 }

@@ -45,6 +45,8 @@ pub enum Recording {
     Named,
     /// One that the performer started.
     ByHand,
+    /// A stream that the performer started.
+    Stream,
 }
 
 impl Handover {
@@ -57,7 +59,7 @@ impl Handover {
         ensure!(
             handover.restarts.len() <= MAX_RESTARTS,
             "virga crashed {} times within a minute and has stopped. Your look is kept. `virga doctor` \
-             checks this machine, and `virga cloud` starts with another look",
+             checks this machine, and `virga cloud` or `virga smoke` starts with another look",
             handover.restarts.len()
         );
         Ok(handover)

@@ -108,7 +108,13 @@ fn mend(block: &mut Block, expressions: &mut Arena<Expression>, zero: Option<Han
                     cases.pop();
                     cases.last_mut().into_iter().for_each(|last| last.fall_through = false);
                 }
-                cases.iter_mut().for_each(|case| mend(&mut case.body, expressions, zero));
+                for case in cases {
+                    mend(&mut case.body, expressions, zero);
+                    // After an empty case, naga's writer falls through to the wrong one, or in a circle.
+                    if case.body.is_empty() {
+                        case.body.push(Statement::Block(Block::new()), Span::UNDEFINED);
+                    }
+                }
             }
             _ => {}
         }

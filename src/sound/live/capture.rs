@@ -20,6 +20,9 @@ const OVERRUNS: (u32, Duration) = (3, Duration::from_secs(5));
 const LONGEST_PERIOD: u32 = 2048;
 
 pub fn run(shared: &Arc<Shared>) {
+    if shared.is_closed() {
+        return;
+    }
     // The input is busy once it is open, and then it could not be asked about its channels.
     shared.devices.store(Arc::new(super::input_devices().into()));
     let mut period = HOP as u32;
@@ -40,7 +43,7 @@ pub fn run(shared: &Arc<Shared>) {
     }
 }
 
-fn still_wanted(shared: &Shared, opened: &Settings) -> bool {
+pub fn still_wanted(shared: &Shared, opened: &Settings) -> bool {
     let now = shared.settings.load();
     !shared.is_closed()
         && (now.enabled, &now.device, now.channels) == (opened.enabled, &opened.device, opened.channels)

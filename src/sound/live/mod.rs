@@ -80,9 +80,16 @@ impl Listener {
             notices,
         });
         shared.spawn("sound analysis", |shared| hearing::run(shared, inbox));
-        shared.spawn("sound feed", |shared| match file {
-            Some(path) => playback::run(shared, &path),
-            None => capture::run(shared),
+        shared.spawn("sound feed", |shared| {
+            if let Some(path) = file {
+                // No microphone opens by itself when a file ends, only when the user chooses an input.
+                let settings = shared.settings.load_full();
+                playback::run(shared, &path);
+                while capture::still_wanted(shared, &settings) {
+                    std::thread::sleep(Duration::from_millis(50));
+                }
+            }
+            capture::run(shared);
         });
         Self(Arc::new(Owner { shared, told: Mutex::default(), notices: outbox }))
     }

@@ -181,8 +181,9 @@ fn preset_menu(ui: &mut Ui, booth: &mut Booth, entry: &Entry) {
         (menu::item_if(ui, file.is_some() && !booth.show().locked, "Delete"), file.cloned())
     {
         booth.on_disk(
-            move |folders| Shelf::presets(folders).delete(&file),
-            |booth, deleted| {
+            move |folders| Shelf::presets(folders).delete(&file).map(|deleted| (deleted, file)),
+            |booth, (deleted, file)| {
+                booth.send(Command::Deleted(file));
                 booth.inform(format!("Deleted {}. Restore it from Presets, under Deleted.", deleted.name))
             },
         );

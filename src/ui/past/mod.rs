@@ -66,7 +66,8 @@ fn size([across, down]: [u32; 2], side: u32) -> Size {
 
 fn relist(booth: &mut Booth) {
     let folder = booth.live.folders().journals();
-    booth.errands.aside(move || journal::list(&folder), |booth, sets| booth.past_sets = Some(sets));
+    let others = booth.status.journal.iter().chain(&booth.opened_journals).cloned().collect();
+    booth.errands.aside(move || journal::list(&folder, others), |booth, sets| booth.past_sets = Some(sets));
 }
 
 impl PastSets {

@@ -14,8 +14,9 @@ use super::{
 };
 use crate::{
     param::{Curve, Range, Size},
-    record::{Codec, Quality, Target},
+    record::{Codec, Quality},
     show::Command,
+    show::Host,
     time::FPS_RANGE,
 };
 
@@ -166,12 +167,7 @@ fn recording(ui: &mut Ui, booth: &mut Booth) {
         .on_hover_text("The record button stops it")
         .clicked()
     {
-        match Target::new(&booth.settings.record.stream, None, false) {
-            Ok(target) if target.is_stream() => {
-                booth.live.record_to(target.with_settings(&booth.settings.record))
-            }
-            _ => booth.warn("a stream's address begins with srt:// or rtmp://"),
-        }
+        booth.play(Host::Stream.address(), true);
     }
 
     text::section(ui, "Past sets");

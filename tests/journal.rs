@@ -101,6 +101,9 @@ fn a_live_set_with_sound_osc_autopilot_and_a_shader_edit_renders_again_frame_for
         "-f lavfi -i aevalsrc=sin(400*t)*exp(-9*mod(t\\,0.4))+0.2*random(0)*exp(-30*mod(t\\,0.2)):d=60 drums.wav",
     );
 
+    // A software driver stops drawing while it compiles, so its cache is filled first.
+    home.run(&["doctor", "set.json", "--size", "96x54", "--fps", "0.1"]);
+
     let port = common::free_port();
     let live = "set.json --headless --size 96x54 --fps 20 --audio drums.wav --record live.mkv --codec ffv1 --journal night.journal --duration 9";
     let mut virga = Running(
@@ -151,13 +154,6 @@ fn a_live_set_with_sound_osc_autopilot_and_a_shader_edit_renders_again_frame_for
     let compared: Vec<_> = (0..again.len()).filter(|n| *n == 0 || live[*n] != live[n - 1]).collect();
     assert!(compared.len() > 30, "only {} frames differ from the one before", compared.len());
     let worst = compared.iter().map(|n| (largest_difference(&live[*n], &again[*n]), n)).max().unwrap();
-    for n in &compared {
-        eprint!(
-            "{n}:{}/{} ",
-            largest_difference(&live[*n], &again[*n]),
-            live[*n].iter().zip(&again[*n]).filter(|(a, b)| a.abs_diff(**b) > 2).count()
-        );
-    }
     assert!(worst.0 <= 2, "frame {} differs by {}", worst.1, worst.0);
 
     home.run(&[

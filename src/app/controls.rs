@@ -210,12 +210,12 @@ impl Controls {
 }
 
 fn build(app: &App, window: WindowBuilder) -> Result<Id> {
-    let window = window.with_min_inner_size(MIN_SIZE).with_theme(Some(Theme::Dark));
+    // winit shows a window before it listens to it. If focus came between the two, Ctrl would not work.
+    let window = window.with_visible(false).with_min_inner_size(MIN_SIZE).with_theme(Some(Theme::Dark));
     // Waiting for vsync would hold the device's lock, and with it the engine and the projector.
     let builder = window::builder(app, window, "virga", wgpu::PresentMode::AutoNoVsync)?;
-    builder
-        .raw_view(sketch::view)
-        .raw_event(sketch::controls_event)
-        .build()
-        .map_err(|cause| anyhow!("cannot open a window: {cause}"))
+    let builder = builder.raw_view(sketch::view).raw_event(sketch::controls_event);
+    let id = builder.build().map_err(|cause| anyhow!("cannot open a window: {cause}"))?;
+    app.window(id).inspect(|window| window.set_visible(true));
+    Ok(id)
 }

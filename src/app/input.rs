@@ -104,16 +104,34 @@ impl Input {
         self.inner.raw.take().events.into_iter().filter(is_keyboard)
     }
 
-    /// All that happened since the last call, for a frame of this size.
+    /// What happened since the last call, for a frame of this size.
     pub fn take(&mut self, size: Size, pixels_per_point: f32) -> egui::RawInput {
         self.inner.window_scale_factor = pixels_per_point;
         let points = egui::vec2(size.width as f32, size.height as f32) / pixels_per_point;
-        egui::RawInput {
+        let mut input = egui::RawInput {
             screen_rect: Some(egui::Rect::from_min_size(egui::Pos2::ZERO, points)),
             pixels_per_point: Some(pixels_per_point),
             ..self.inner.raw.take()
+        };
+        self.inner.raw.events = input.events.split_off(one_frames_worth(&input.events));
+        input
+    }
+}
+
+/// egui sees only where a frame's events leave things, so on a slow frame a quick drag would be lost,
+/// or a paste come before its copy. A press, the moves after it, a release and a chord get a frame each.
+fn one_frames_worth(events: &[Event]) -> usize {
+    let mut has_moved = false;
+    for (index, event) in events.iter().enumerate() {
+        match event {
+            Event::PointerMoved(_) => has_moved = true,
+            Event::PointerButton { .. } if has_moved => return index,
+            Event::PointerButton { .. } => return index + 1,
+            Event::Key { pressed: true, modifiers, .. } if modifiers.command => return index + 1,
+            _ => {}
         }
     }
+    events.len()
 }
 
 #[rustfmt::skip]

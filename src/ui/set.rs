@@ -52,24 +52,18 @@ pub fn show(ctx: &egui::Context, booth: &mut Booth) {
         panel.resizable(true).height_range(lowest - 2.0 * MARGIN..=highest).frame(frame).show(ctx, |ui| {
             let status = booth.status.clone();
             let show = &status.desk.show;
-            if narrow {
-                ui.horizontal(|ui| widgets::from_right(ui, |ui| launching(ui, booth, show)));
-            }
             ui.horizontal(|ui| {
                 set_file(ui, booth, show);
                 widgets::from_right(ui, |ui| {
+                    launching(ui, booth, show);
                     if !narrow {
-                        launching(ui, booth, show);
+                        page_bar(ui, booth, show);
                     }
-                    ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                        let hidden = egui::scroll_area::ScrollBarVisibility::AlwaysHidden;
-                        let area = egui::ScrollArea::horizontal()
-                            .scroll_bar_visibility(hidden)
-                            .min_scrolled_width(0.0);
-                        area.show(ui, |ui| pages(ui, booth, show));
-                    });
                 });
             });
+            if narrow && !show.set.pages.is_empty() {
+                ui.horizontal(|ui| page_bar(ui, booth, show));
+            }
             ui.add_space(2.0);
             cells(ui, booth, show);
         });
@@ -161,6 +155,14 @@ fn options(ui: &mut Ui, booth: &mut Booth, show: &Show) {
             arrange(booth, Arrange::Transition(entry.reference.clone()));
         }
     }
+}
+
+fn page_bar(ui: &mut Ui, booth: &mut Booth, show: &Show) {
+    ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+        let hidden = egui::scroll_area::ScrollBarVisibility::AlwaysHidden;
+        let area = egui::ScrollArea::horizontal().scroll_bar_visibility(hidden).min_scrolled_width(0.0);
+        area.show(ui, |ui| pages(ui, booth, show));
+    });
 }
 
 fn pages(ui: &mut Ui, booth: &mut Booth, show: &Show) {

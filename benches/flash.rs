@@ -35,7 +35,7 @@ fn main() -> Result<()> {
             encoder.copy_texture_to_texture(dark.texture.as_image_copy(), spare.as_image_copy(), spare.size())
         });
     })?;
-    for (name, other) in [("the limiter, calm picture", &dim), ("the limiter, 30 Hz strobe", &bright)] {
+    for (name, other) in [("the limiter, with a copy", &dim), ("the limiter, 30 Hz strobe", &bright)] {
         let mut limiter = Limiter::new(&gpu).map_err(Error::msg)?;
         report(&gpu, name, |frame| {
             let canvas = [&dark, other][frame as usize % 2];
@@ -43,7 +43,12 @@ fn main() -> Result<()> {
             limiter.submitted();
         })?;
     }
-    Ok(())
+    let mut limiter = Limiter::new(&gpu).map_err(Error::msg)?;
+    report(&gpu, "the limiter, in place", |frame| {
+        let canvas = limiter.target(Size::FULL_HD);
+        submit(&mut |encoder| _ = limiter.limit(encoder, &canvas, f64::from(frame) / 60.0, false));
+        limiter.submitted();
+    })
 }
 
 fn report(gpu: &Gpu, name: &str, mut frame: impl FnMut(u32)) -> Result<()> {

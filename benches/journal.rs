@@ -1,6 +1,7 @@
 //! What a journal costs in time and room, and how soon `virga render` reaches a late moment of it.
 //!
-//! Each show has music, two knobs that never rest, and autopilot.
+//! Each show has music, and some have knobs that never rest. `demo` is on autopilot; `halo` draws the
+//! spectrum, and `oscilloscope` the waveform.
 
 #[path = "../tests/common/mod.rs"]
 mod common;
@@ -35,7 +36,7 @@ fn features(home: &Home) -> Vec<Features> {
 }
 
 /// Returns the milliseconds that the journal took from each frame.
-fn play(home: &Home, name: &str, frames: u64, song: &[Features]) -> Vec<f64> {
+fn play(home: &Home, name: &str, frames: u64, knobs: usize, song: &[Features]) -> Vec<f64> {
     let library = Plugins::default();
     let opened = source::open(Path::new(name), &Folders::below(&home.path("")), &library).unwrap();
     let mut performance = Performance::new(opened.content.into_show(&library).unwrap());
@@ -52,11 +53,12 @@ fn play(home: &Home, name: &str, frames: u64, song: &[Features]) -> Vec<f64> {
         let turn = |knob: usize| {
             Command::host(Host::Macro(knob), f64::from((tick.time + knob as f64).sin().abs() as f32))
         };
-        let commands = [turn(0), turn(1)];
+        let commands = Vec::from_iter((0..knobs).map(turn));
         commands.iter().for_each(|command| performance.apply(command.clone()).unwrap());
         performance.advance(&input, &mut |_, _, _| None);
-        let (after, ()) =
-            milliseconds(|| writer.after_tick(&input, commands.map(Event::Command).into(), &performance));
+        let (after, ()) = milliseconds(|| {
+            writer.after_tick(&input, commands.into_iter().map(Event::Command).collect(), &performance)
+        });
         wait_until("the writer", || !writer.is_behind());
         before + after
     };
@@ -68,20 +70,38 @@ fn play(home: &Home, name: &str, frames: u64, song: &[Features]) -> Vec<f64> {
 fn main() {
     let home = Home::new();
     let song = features(&home);
-    println!("{:<16}{:>8}{:>14}{:>24}{:>8}", "", "hours", "MB an hour", "ms a frame: median", "99%");
-    for (name, hours) in [("demo", 5), ("halo", 1), ("oscilloscope", 1)] {
-        let mut costs = play(&home, name, hours * HOUR, &song);
-        let size =
-            home.path(&format!("{name}.journal")).metadata().unwrap().len() as f64 / 1e6 / hours as f64;
+    println!(
+        "{:<16}{:>8}{:>8}{:>14}{:>24}{:>8}",
+        "", "hours", "knobs", "MB an hour", "ms a frame: median", "99%"
+    );
+    let shows =
+        [("demo", 5, 2), ("halo", 1, 0), ("halo", 1, 2), ("oscilloscope", 1, 0), ("oscilloscope", 1, 2)];
+    for (name, hours, knobs) in shows {
+        let path = home.path(&format!("{name}.journal"));
+        virga::journal::remove(&path).unwrap();
+        let mut costs = play(&home, name, hours * HOUR, knobs, &song);
+        let size = path.metadata().unwrap().len() as f64 / 1e6 / hours as f64;
         let [usual, rare] = [50, 99].map(|percent| percentile(&mut costs, percent));
-        println!("{name:<16}{hours:>8}{size:>14.1}{usual:>24.4}{rare:>8.4}");
+        println!("{name:<16}{hours:>8}{knobs:>8}{size:>14.1}{usual:>24.4}{rare:>8.4}");
     }
     println!("\nvirga render, to one frame at 640x360");
     // The last of these lies as far from a checkpoint as any can.
     for (source, start) in
         [("demo", "0"), ("demo.journal", "0"), ("demo.journal", "1790"), ("demo.journal", "17999")]
     {
-        let render = ["render", source, "--start", start, "--size", "640x360", "-o", "a.png", "--overwrite"];
+        let render = [
+            "render",
+            source,
+            "--frames",
+            "1",
+            "--start",
+            start,
+            "--size",
+            "640x360",
+            "-o",
+            "a.png",
+            "--overwrite",
+        ];
         println!("{source:<16}at {start:>5} s {:>8.0} ms", milliseconds(|| home.run(&render)).0);
     }
 }

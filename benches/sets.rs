@@ -114,7 +114,7 @@ fn live(home: &Home, gpu: &Gpu, looks: &[Cue], cells: usize) {
         percentile(&mut Vec::from_iter(times.iter().map(|time| figure(time).into())), percent)
     };
     let (mut before, mut cpu, mut excess) = (play(30), Vec::new(), Vec::new());
-    for cell in (2..=10).chain([1]) {
+    for cell in (2..=10).chain([1]).chain((2..=10).filter(|_| cells == 10)) {
         send_osc(port, "_/launch", cell as f32);
         let (launch, after) = (play(60), play(30));
         assert_eq!(live.status().desk.show.air.name, looks[cell - 1].name);
@@ -124,6 +124,7 @@ fn live(home: &Home, gpu: &Gpu, looks: &[Cue], cells: usize) {
         before = after;
     }
     live.finish().unwrap();
+    println!("{excess:.1?}");
     let [usual, worst] = [50, 100].map(|percent| percentile(&mut excess, percent));
     println!("{cells:>5}{:>24.3}{usual:>60.2}{worst:>7.2}", percentile(&mut cpu, 50));
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value as Json;
@@ -11,7 +11,7 @@ use super::{MIB, read_text, write_atomically};
 use crate::notice::{Notice, suggestion};
 
 /// The largest preset, set, map or settings file.
-pub const MAX_BYTES: u64 = 64 * MIB;
+pub const MAX_BYTES: u64 = 128 * MIB;
 
 /// Keys that virga does not know. Flatten one into a type so that they are written back on save.
 pub type Unknown = serde_json::Map<String, Json>;
@@ -33,7 +33,10 @@ pub fn read_untyped(path: &Path) -> Result<Json> {
 }
 
 pub fn write(path: &Path, content: &impl Serialize) -> Result<()> {
-    write_atomically(path, (serde_json::to_string_pretty(content)? + "\n").as_bytes())
+    let text = serde_json::to_string_pretty(content)? + "\n";
+    let (name, most) = (path.display(), MAX_BYTES / MIB);
+    ensure!(text.len() as u64 <= MAX_BYTES, "{name} would be over {most} MiB, and could not be opened again");
+    write_atomically(path, text.as_bytes())
 }
 
 /// A syntax error names its line and column.

@@ -9,12 +9,13 @@ use crate::{
     time::Tick,
 };
 
-const ROW_BYTES: usize = 50 + SPECTRUM_BANDS + WAVEFORM_POINTS;
+const ROW_BYTES: usize = 50 + SPECTRUM_BANDS;
 
 /// A tick and the events before it, with plugins as their versions.
 pub type Entry = (Input, Vec<Event<u64>>);
 
-/// The number of ticks (u32), their columns, then JSON: the events, by the index of their tick.
+/// The number of ticks (u32), their columns, their waveforms, then JSON: the events, by the index of their
+/// tick. A waveform's points resemble their neighbours and not the tick before, so they stay in rows.
 pub fn encode(entries: &[Entry]) -> Result<Vec<u8>> {
     let rows: Vec<_> = entries.iter().map(|(input, _)| row(input)).collect();
     let mut bytes = (rows.len() as u32).to_le_bytes().to_vec();
@@ -24,6 +25,12 @@ pub fn encode(entries: &[Entry]) -> Result<Vec<u8>> {
             rows.iter().map(|row| row[column].wrapping_sub(std::mem::replace(&mut before, row[column]))),
         );
     }
+    for (input, _) in entries {
+        let mut before = 0;
+        let steps =
+            input.sound.waveform.map(|point| point.wrapping_sub(std::mem::replace(&mut before, point)));
+        bytes.extend(steps.map(i8::cast_unsigned));
+    }
     let events =
         entries.iter().map(|(_, events)| events).enumerate().filter(|(_, events)| !events.is_empty());
     serde_json::to_writer(&mut bytes, &events.collect::<Vec<_>>())?;
@@ -31,17 +38,23 @@ pub fn encode(entries: &[Entry]) -> Result<Vec<u8>> {
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Vec<Entry>> {
-    let (count, rest) = bytes.split_first_chunk().context("a run of ticks is empty")?;
+    let (count, mut events) = bytes.split_first_chunk().context("a run of ticks is empty")?;
     let count = u32::from_le_bytes(*count) as usize;
-    let (columns, events) =
-        rest.split_at_checked(count.saturating_mul(ROW_BYTES)).context("a run of ticks is short")?;
+    let mut take =
+        |each: usize| events.split_off(..count.saturating_mul(each)).context("a run of ticks is short");
+    let (columns, waveforms) = (take(ROW_BYTES)?, take(WAVEFORM_POINTS)?);
     let mut row = [0u8; ROW_BYTES];
     let mut entries = Vec::with_capacity(count);
-    for index in 0..count {
+    for (index, steps) in waveforms.chunks(WAVEFORM_POINTS).enumerate() {
         row.iter_mut()
             .enumerate()
             .for_each(|(column, byte)| *byte = byte.wrapping_add(columns[column * count + index]));
-        let input = input(&mut &row[..]).context("a tick is short")?;
+        let mut input = input(&mut &row[..]).context("a tick is short")?;
+        let mut point = 0i8;
+        input.sound.waveform = std::array::from_fn(|at| {
+            point = point.wrapping_add(steps[at].cast_signed());
+            point
+        });
         ensure!(input.tick.time.is_finite() && input.sound.beat.is_finite(), "a tick has no time");
         entries.push((input, Vec::new()));
     }
@@ -63,7 +76,6 @@ fn row(input: &Input) -> Vec<u8> {
         &sound.bpm.to_le_bytes(),
         &[flags, sound.level, sound.bass, sound.mid, sound.high, sound.brightness],
         &sound.spectrum,
-        &sound.waveform.map(i8::cast_unsigned),
     ]
     .concat()
 }
@@ -77,7 +89,7 @@ fn input(row: &mut &[u8]) -> Option<Input> {
     let (beat, bpm) = (f64::from_le_bytes(take(row)?), f32::from_le_bytes(take(row)?));
     let [flags, level, bass, mid, high, brightness] = take(row)?;
     let [hold_launch, onset, low_onset, high_onset] = [0, 1, 2, 3].map(|bit| flags >> bit & 1 == 1);
-    let (spectrum, waveform) = (take(row)?, take(row)?.map(u8::cast_signed));
+    let (spectrum, waveform) = (take(row)?, [0; WAVEFORM_POINTS]);
     let sound = Features {
         level,
         bass,

@@ -14,6 +14,7 @@ mod session;
 mod settings;
 mod suspects;
 mod taping;
+mod understudy;
 
 pub use session::Session;
 pub use settings::Settings;

@@ -142,7 +142,7 @@ impl Session {
     fn read(&self) -> Result<Option<Saved>> {
         let Some(path) = self.path().filter(|path| path.exists()) else { return Ok(None) };
         let read = || -> Result<Saved> {
-            let saved: Saved = serde_json::from_str(&file::read_text(path, 4 * json::MAX_BYTES)?)?;
+            let saved: Saved = serde_json::from_str(&file::read_text(path, 2 * json::MAX_BYTES)?)?;
             anyhow::ensure!(saved.version <= VERSION, "version {} is newer than this virga", saved.version);
             Ok(saved)
         };

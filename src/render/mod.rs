@@ -17,6 +17,7 @@ mod store;
 mod uniforms;
 pub mod venue;
 
+pub use pipelines::rehearsal_device;
 pub use plan::PREVIEW_SIZE;
-pub use renderer::{MAX_CANVAS_SIDE, Options, Renderer};
+pub use renderer::{Foreseen, MAX_CANVAS_SIDE, Options, Renderer};
 pub use scene::*;

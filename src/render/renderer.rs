@@ -10,6 +10,8 @@ use super::{
     Key, Scene,
     draws::Encoder,
     flash::Limiter,
+    job::Job,
+    joined::Operation,
     plan::Planner,
     store::{Deck, MASTER, Place, Purpose},
 };
@@ -31,6 +33,9 @@ pub struct Options {
     /// Never waits for a compiler, and may lower a stage's resolution when asked to.
     pub live: bool,
 }
+
+/// A joined pass that one renderer has found, for another to build.
+pub struct Foreseen(Vec<Operation>);
 
 pub struct Renderer {
     gpu: Gpu,
@@ -89,6 +94,21 @@ impl Renderer {
         self.planner.prepare(program)
     }
 
+    /// The joined passes that a scene takes, found by planning it without drawing. Not for a live renderer.
+    pub fn foresee(&mut self, scene: &Scene) -> Vec<Foreseen> {
+        let planned = self.gpu.clone().catch(|| self.planner.plan(scene, false, None));
+        self.planner.sweep(|_, _| false);
+        // Dropped textures are only freed by a poll.
+        _ = self.gpu.finish();
+        let draws = planned.into_iter().flat_map(|(draws, _)| draws);
+        draws.filter_map(|draw| draw.pipeline.operations.clone()).map(Foreseen).collect()
+    }
+
+    /// Builds a joined pass in the background, so that the look that takes it starts at full speed.
+    pub fn build_ahead(&mut self, Foreseen(operations): Foreseen) {
+        _ = self.planner.pipelines.need(Job::Joined(operations));
+    }
+
     /// Whether pipelines are being built in the background. Late frames may then be no overload.
     pub fn is_compiling(&mut self) -> bool {
         self.planner.pipelines.is_building()
@@ -130,7 +150,12 @@ impl Renderer {
         let with_previews = self.preview_interval.is_some() && self.frames_to_preview == 0;
         self.frames_to_preview =
             self.frames_to_preview.checked_sub(1).unwrap_or(self.preview_interval.unwrap_or(1) - 1);
-        let (draws, mut canvas) = self.planner.plan(scene, with_previews);
+        if self.options.flash_limit && self.limiter.is_none() {
+            self.limiter = Some(Limiter::new(&self.gpu)?);
+        }
+        let mut limiter = self.limiter.as_mut().filter(|_| self.options.flash_limit);
+        let wanted = limiter.as_mut().map(|limiter| limiter.target(scene.size));
+        let (draws, mut canvas) = self.planner.plan(scene, with_previews, wanted);
         self.passes = draws.len();
 
         let mut commands = self.gpu.device().create_command_encoder(&Default::default());
@@ -138,10 +163,6 @@ impl Renderer {
         let encode =
             |commands: &mut _, index: usize| self.encoder.encode(commands, &draws[index], offsets[index]);
         let is_timed = self.planner.load.encode(&mut commands, &draws, encode);
-        if self.options.flash_limit && self.limiter.is_none() {
-            self.limiter = Some(Limiter::new(&self.gpu)?);
-        }
-        let mut limiter = self.limiter.as_mut().filter(|_| self.options.flash_limit);
         if let Some(limiter) = &mut limiter {
             canvas = limiter.limit(&mut commands, &canvas, scene.time, scene.brightness <= 0.0);
         }

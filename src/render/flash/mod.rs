@@ -83,6 +83,17 @@ impl Limiter {
         })
     }
 
+    /// Where the next frame should be drawn. [`limit`](Self::limit) has to copy one from anywhere else.
+    pub fn target(&mut self, size: Size) -> Picture {
+        let outputs = self.take_outputs(size);
+        self.outputs.insert(outputs)[1].picture.clone()
+    }
+
+    fn take_outputs(&mut self, size: Size) -> [Output; 2] {
+        let kept = self.outputs.take().filter(|[output, _]| output.picture.size() == size);
+        kept.unwrap_or_else(|| [(); 2].map(|()| self.output(size)))
+    }
+
     /// The picture to show at `time` seconds: `canvas` byte for byte, or the last picture again. A
     /// `blackout` is always shown. The result stays valid until the call after next.
     pub fn limit(
@@ -92,17 +103,18 @@ impl Limiter {
         time: f64,
         blackout: bool,
     ) -> Picture {
-        let kept = self.outputs.take().filter(|[output, _]| output.picture.size() == canvas.size());
-        let forced = blackout || kept.is_none();
-        let [before, mut output] = kept.unwrap_or_else(|| [(); 2].map(|()| self.output(canvas.size())));
-        self.tick(time, forced);
+        let [before, mut output] = self.take_outputs(canvas.size());
+        // A new picture has no frame in it to show again.
+        self.tick(time, blackout || before.picture.revision == 0);
 
-        let target = &output.picture.texture;
-        encoder.copy_texture_to_texture(
-            canvas.texture.as_image_copy(),
-            target.as_image_copy(),
-            target.size(),
-        );
+        if canvas.id() != output.picture.id() {
+            let target = &output.picture.texture;
+            encoder.copy_texture_to_texture(
+                canvas.texture.as_image_copy(),
+                target.as_image_copy(),
+                target.size(),
+            );
+        }
         encoder.clear_buffer(&self.verdict, 0, wgpu::BufferSize::new(HELD_OFFSET));
         let mut pass = encoder.begin_compute_pass(&Default::default());
         for (pipeline, bindings) in [(&self.follow, &output.to_follow), (&self.weigh, &self.weigh_bindings)] {

@@ -46,11 +46,17 @@ impl Plan<'_> {
         let (is_drawn, target) = (slot.holds(content), slot.picture.clone());
         let is_final = place.owner == MASTER && matches!(place.purpose, Purpose::Shown | Purpose::Held);
         let fit = if is_final { Fit::Final } else { Fit::Tailored };
-        // Previews are too small to be worth a shader of their own.
-        if !is_drawn && (self.deck == Deck::Preview || !self.pass(formula.steps(), &target, fit)) {
-            self.step_by_step(formula.steps(), &target);
+        if !is_drawn {
+            self.work_out(formula, &target, fit);
         }
         target
+    }
+
+    pub(super) fn work_out(&mut self, formula: &Formula, target: &Picture, fit: Fit) {
+        // Previews are too small to be worth a shader of their own.
+        if self.deck == Deck::Preview || !self.pass(formula.steps(), target, fit) {
+            self.step_by_step(formula.steps(), target);
+        }
     }
 
     /// Draws steps in one pass, if its pipeline is ready.

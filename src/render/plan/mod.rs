@@ -25,6 +25,7 @@ use super::{
     draws::Draw,
     formula::Formula,
     job::Formats,
+    joined::Fit,
     load::Load,
     pipelines::Pipelines,
     store::{Deck, MASTER, Place, Purpose, Store},
@@ -55,6 +56,7 @@ pub struct Planner {
     stillness: HashMap<(Deck, Key), [Stillness; 3]>,
     /// Each stage, with its program's version, whose failure has been named.
     named: HashSet<(Key, u64)>,
+    last_canvas: Option<u64>,
 }
 
 /// One deck's part of one frame, while it is being planned.
@@ -91,6 +93,7 @@ impl Planner {
             feedback: HashMap::new(),
             stillness: HashMap::new(),
             named: HashSet::new(),
+            last_canvas: None,
         })
     }
 
@@ -105,13 +108,19 @@ impl Planner {
         readiness
     }
 
-    /// The draws of one frame, and the picture that they leave the canvas in.
-    pub fn plan(&mut self, scene: &Scene, with_previews: bool) -> (Vec<Draw>, Picture) {
+    /// The draws of one frame, and the picture that they leave the canvas in. That is `wanted`, if
+    /// there is a last pass to be drawn anyway.
+    pub fn plan(
+        &mut self,
+        scene: &Scene,
+        with_previews: bool,
+        wanted: Option<Picture>,
+    ) -> (Vec<Draw>, Picture) {
         let mut draws = Vec::new();
         let layers = scene.layers_on_air().map(|layer| (layer.key, layer)).collect();
         let (deck, size, planned) = (Deck::Air, scene.size, HashMap::new());
         let mut plan = Plan { kept: self, draws: &mut draws, scene, deck, size, layers, planned };
-        let canvas = plan.canvas();
+        let canvas = plan.canvas(wanted);
         if with_previews {
             plan.previews();
         }
@@ -129,7 +138,7 @@ impl Planner {
 }
 
 impl Plan<'_> {
-    fn canvas(&mut self) -> Picture {
+    fn canvas(&mut self, wanted: Option<Picture>) -> Picture {
         let scene = self.scene;
         let is_black = scene.brightness <= 0.0;
         let mut formula = self.master(!is_black);
@@ -138,7 +147,14 @@ impl Plan<'_> {
         } else if scene.brightness != 1.0 {
             formula = formula.brighten(scene.brightness as f32);
         }
-        self.picture(&formula, self.size, self.place(MASTER, Purpose::Shown))
+        let has_changed = self.kept.last_canvas.replace(formula.content()) != Some(formula.content());
+        match wanted.filter(|_| has_changed && formula.as_picture(self.size).is_none()) {
+            Some(target) => {
+                self.work_out(&formula, &target, Fit::Final);
+                target
+            }
+            None => self.picture(&formula, self.size, self.place(MASTER, Purpose::Shown)),
+        }
     }
 
     /// A layer that is on air is previewed from what was drawn of it. Any other is drawn small.

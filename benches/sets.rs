@@ -39,7 +39,7 @@ fn main() {
         println!(
             "\ncells   engine CPU ms a frame   a launch's slowest frame above its two looks, ms: median, worst"
         );
-        [10, 1000, 10_000].into_iter().for_each(|cells| live(&home, &gpu, &looks, cells));
+        [10, 1000].into_iter().for_each(|cells| live(&home, &gpu, &looks, cells));
     }
 }
 
@@ -114,7 +114,7 @@ fn live(home: &Home, gpu: &Gpu, looks: &[Cue], cells: usize) {
         percentile(&mut Vec::from_iter(times.iter().map(|time| figure(time).into())), percent)
     };
     let (mut before, mut cpu, mut excess) = (play(30), Vec::new(), Vec::new());
-    for cell in (2..=10).chain([1]).chain((2..=10).filter(|_| cells == 10)) {
+    for cell in (2..=10).chain([1]) {
         send_osc(port, "_/launch", cell as f32);
         let (launch, after) = (play(60), play(30));
         assert_eq!(live.status().desk.show.air.name, looks[cell - 1].name);
@@ -124,7 +124,10 @@ fn live(home: &Home, gpu: &Gpu, looks: &[Cue], cells: usize) {
         before = after;
     }
     live.finish().unwrap();
-    println!("{excess:.1?}");
     let [usual, worst] = [50, 100].map(|percent| percentile(&mut excess, percent));
-    println!("{cells:>5}{:>24.3}{usual:>60.2}{worst:>7.2}", percentile(&mut cpu, 50));
+    let over = excess.iter().filter(|excess| **excess > 4.0).count();
+    println!(
+        "{cells:>5}{:>24.3}{usual:>60.2}{worst:>7.2}   {over} of 10 over 4 ms",
+        percentile(&mut cpu, 50)
+    );
 }

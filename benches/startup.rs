@@ -120,13 +120,17 @@ mod linux {
         let desktop = Desktop::with_laptop(SCREEN);
         let camera = Camera::on(&desktop);
         println!("{:16}{:>16}{:>16}{:>16}", "", "first picture", "peak memory", "after a crash");
-        for (name, option) in [("control window", ""), ("kiosk", "--kiosk")] {
+        let cache = tempfile::tempdir().unwrap();
+        for (name, option, is_new) in
+            [("first start", "", true), ("later start", "", false), ("kiosk", "--kiosk", true)]
+        {
             let mut figures = [const { Vec::new() }; 3];
             for _ in 0..RUNS {
-                // A new home has no session. It shares only the driver's own shader cache.
+                // A new home has no session. It shares the driver's shader cache, and later virga's own.
                 let user = User::at(&desktop);
                 let mut command = user.command(&format!("{MAGENTA} {option}"));
                 command.env("MESA_SHADER_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
+                command.envs((!is_new).then(|| ("XDG_CACHE_HOME", cache.path())));
                 camera.when(false);
                 let began = Instant::now();
                 let mut virga = Virga::spawn(command, 0);

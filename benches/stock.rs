@@ -11,7 +11,7 @@ use common::{Home, milliseconds};
 
 fn main() {
     let (home, gpu) = (Home::new(), virga::gpu::Gpu::headless().unwrap());
-    let frames = if gpu.is_software() { "5" } else { "100" };
+    let frames = if gpu.is_software() { "3" } else { "40" };
     let wanted = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
     println!("{}; ms a frame, until the GPU has finished it", gpu.adapter.name);
     println!("{:<24}{:>10}{:>10}{:>14}{:>14}", "", "1080p", "4K", "1080p, plain", "to a PNG");

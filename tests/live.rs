@@ -175,6 +175,26 @@ fn a_reset_or_a_reload_lets_a_feedback_shader_seed_itself_again() {
 }
 
 #[test]
+fn a_new_feedback_shader_starts_clear_of_the_looks_before_it() {
+    let rig = Rig::new();
+    let adding = |name: &str, color: &str| {
+        let header = r#"/*{"PASSES": [{"TARGET": "last", "PERSISTENT": true}]}*/"#;
+        let code =
+            format!("{header} void main() {{ gl_FragColor = IMG_THIS_PIXEL(last) + vec4({color}, 1); }}");
+        cue(name, &serde_json::json!({"plugin": rig.home.write(&format!("{name}.fs"), code)}).to_string())
+    };
+    let live = rig.start(Some(adding("red", "1, 0, 0")), false);
+    live.send(Command::host(Host::Seconds, 0.0));
+    wait_for_color(&live, [255, 0, 0]);
+    for (name, color, shown) in [("green", "0, 1, 0", [0, 255, 0]), ("blue", "0, 0, 1", [0, 0, 255])] {
+        live.send(Command::Launch(adding(name, color)));
+        wait_for_color(&live, shown);
+        settled(&live);
+    }
+    end(live);
+}
+
+#[test]
 fn a_session_or_settings_file_that_is_rubbish_is_kept_and_the_show_starts() {
     let rig = Rig::new();
     rig.home.write("state/session-1.json", "rubbish");

@@ -11,7 +11,7 @@ mod pack;
 mod render;
 pub mod source;
 
-use std::process::ExitCode;
+use std::{io::Write, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -48,8 +48,6 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let log = log::start();
-    #[cfg(unix)]
-    let is_live = cli.command.is_none();
     let result = match cli.command {
         None => live::run(cli.live),
         Some(Command::Render(args)) => render::run(args),
@@ -66,11 +64,18 @@ pub fn main() -> ExitCode {
     };
     let status = u8::from(result.inspect_err(|error| tracing::error!("{error:#}")).is_err());
     drop(log);
-    // A show leaves threads inside the GPU's driver, which crash if the libraries tidy up under them.
-    #[cfg(unix)]
-    if is_live {
-        // SAFETY: it takes no pointers, and every file is whole by now.
-        unsafe { libc::_exit(status.into()) }
-    }
+    _ = std::io::stdout().flush();
+    end(status)
+}
+
+/// Threads may be left inside the GPU's driver, and crash if the libraries tidy up under them.
+#[cfg(unix)]
+fn end(status: u8) -> ExitCode {
+    // SAFETY: it takes no pointers, and every file is whole by now.
+    unsafe { libc::_exit(status.into()) }
+}
+
+#[cfg(not(unix))]
+fn end(status: u8) -> ExitCode {
     status.into()
 }

@@ -14,7 +14,6 @@ mod session;
 mod settings;
 mod suspects;
 mod taping;
-mod understudy;
 
 pub use session::Session;
 pub use settings::Settings;

@@ -15,7 +15,6 @@ use parking_lot::Mutex;
 use super::{
     FrameTime, GRAPH_FRAMES, Notices, Options, Session, Settings, Shared, Status, clerk::Clerk,
     loader::Loader, logbook::Logbook, overload::Overload, pace::Pace, suspects::Suspects, taping::Taping,
-    understudy::Understudy,
 };
 use crate::{
     control::Controls,
@@ -53,7 +52,6 @@ pub struct Runner {
     /// The mouse is holding a control.
     pub(super) is_held: bool,
     loader: Loader,
-    understudy: Understudy,
     overload: Overload,
     session: Session,
     duration: Option<Duration>,
@@ -129,7 +127,6 @@ impl Runner {
         let mut taping = Taping::default();
         record.into_iter().for_each(|target| taping.prepare(target, engine.desk().show.canvas, &shared));
         Ok(Self {
-            understudy: Understudy::start(shared.gpu.clone())?,
             shared,
             engine,
             history: History::default(),
@@ -221,7 +218,6 @@ impl Runner {
         self.logbook.before_tick(tick.time, instant, &self.engine.performance, &shared, &self.clerk);
         self.dispatch_all(now);
         self.loader.tend(&mut self.engine, &self.clerk, &mut self.events);
-        self.understudy.prompt(&mut self.engine.renderer);
         let previews = shared.wants_previews.load(Ordering::Relaxed);
         self.engine.renderer.set_previews(previews.then(|| self.overload.frames_between_previews()));
 
@@ -297,7 +293,6 @@ impl Runner {
         }
         self.next_save = self.tick.time + SAVE_SECONDS;
         self.save_settings();
-        self.understudy.watch(self.engine.desk());
         let show = &self.engine.desk().show;
         if self.saved_show.as_ref().is_none_or(|saved| !saved.is_surely(show)) {
             self.clerk.hand(self.session.saving(show.clone(), false));

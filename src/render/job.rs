@@ -25,8 +25,6 @@ pub enum Job {
 
 pub struct Pipeline {
     pub key: u64,
-    /// What it carries out, if it is a joined pass.
-    pub operations: Option<Vec<Operation>>,
     pub pipeline: wgpu::RenderPipeline,
     pub bindings: wgpu::BindGroupLayout,
     /// Where each of a draw's textures is bound.
@@ -64,7 +62,6 @@ impl Job {
             let (key, block_bytes, vertices) = (self.key(), bytes as u64, 3 + u32::from(is_quad));
             Ok(Pipeline {
                 key,
-                operations: if let Self::Joined(operations) = self { Some(operations.clone()) } else { None },
                 pipeline,
                 bindings,
                 textures,

@@ -13,11 +13,11 @@ mod plan;
 mod renderer;
 mod scene;
 mod sound;
+mod spares;
 mod store;
 mod uniforms;
 pub mod venue;
 
-pub use pipelines::rehearsal_device;
 pub use plan::PREVIEW_SIZE;
-pub use renderer::{Foreseen, MAX_CANVAS_SIDE, Options, Renderer};
+pub use renderer::{MAX_CANVAS_SIDE, Options, Renderer};
 pub use scene::*;

@@ -141,7 +141,7 @@ impl Compiler {
 
 /// wgpu locks a device while it builds a pipeline, whichever thread asks. Building on a second
 /// device first fills the driver's cache, and the lock is then brief. Software drivers gain nothing.
-pub fn rehearsal_device(gpu: &Gpu) -> Option<Gpu> {
+fn rehearsal_device(gpu: &Gpu) -> Option<Gpu> {
     let second = (!gpu.is_software()).then(Gpu::headless)?.ok();
     second.filter(|second| second.adapter == gpu.adapter)
 }

@@ -10,8 +10,6 @@ use super::{
     Key, Scene,
     draws::Encoder,
     flash::Limiter,
-    job::Job,
-    joined::Operation,
     plan::Planner,
     store::{Deck, MASTER, Place, Purpose},
 };
@@ -33,9 +31,6 @@ pub struct Options {
     /// Never waits for a compiler, and may lower a stage's resolution when asked to.
     pub live: bool,
 }
-
-/// A joined pass that one renderer has found, for another to build.
-pub struct Foreseen(Vec<Operation>);
 
 pub struct Renderer {
     gpu: Gpu,
@@ -94,21 +89,6 @@ impl Renderer {
         self.planner.prepare(program)
     }
 
-    /// The joined passes that a scene takes, found by planning it without drawing. Not for a live renderer.
-    pub fn foresee(&mut self, scene: &Scene) -> Vec<Foreseen> {
-        let planned = self.gpu.clone().catch(|| self.planner.plan(scene, false, None));
-        self.planner.sweep(|_, _| false);
-        // Dropped textures are only freed by a poll.
-        _ = self.gpu.finish();
-        let draws = planned.into_iter().flat_map(|(draws, _)| draws);
-        draws.filter_map(|draw| draw.pipeline.operations.clone()).map(Foreseen).collect()
-    }
-
-    /// Builds a joined pass in the background, so that the look that takes it starts at full speed.
-    pub fn build_ahead(&mut self, Foreseen(operations): Foreseen) {
-        _ = self.planner.pipelines.need(Job::Joined(operations));
-    }
-
     /// Whether pipelines are being built in the background. Late frames may then be no overload.
     pub fn is_compiling(&mut self) -> bool {
         self.planner.pipelines.is_building()
@@ -125,7 +105,10 @@ impl Renderer {
             None => self.check_canvas(scene.size).and_then(|()| {
                 // Planning notes what each texture will hold, which is untrue if the frame then fails.
                 (gpu.catch(|| self.frame(scene)).flatten())
-                    .inspect_err(|_| self.planner.sweep(|_, _| false))
+                    .inspect_err(|_| {
+                        self.planner.sweep(|_, _| false);
+                        self.planner.store.spares.iter_mut().for_each(|spares| spares.discard());
+                    })
                     .map_err(|cause| format!("the GPU could not draw a frame: {cause}"))
             }),
         };
@@ -154,11 +137,13 @@ impl Renderer {
             self.limiter = Some(Limiter::new(&self.gpu)?);
         }
         let mut limiter = self.limiter.as_mut().filter(|_| self.options.flash_limit);
+        self.planner.store.spares.iter_mut().for_each(|spares| spares.stock(&self.gpu, scene.size));
         let wanted = limiter.as_mut().map(|limiter| limiter.target(scene.size));
         let (draws, mut canvas) = self.planner.plan(scene, with_previews, wanted);
         self.passes = draws.len();
 
         let mut commands = self.gpu.device().create_command_encoder(&Default::default());
+        self.planner.store.spares.iter_mut().for_each(|spares| spares.wipe(&mut commands));
         let offsets = self.encoder.upload(&draws);
         let encode =
             |commands: &mut _, index: usize| self.encoder.encode(commands, &draws[index], offsets[index]);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use wgpu::TextureFormat;
 
-use super::Key;
+use super::{Key, spares::Spares};
 use crate::{
     file::MIB,
     gpu::{Gpu, Picture},
@@ -71,6 +71,8 @@ impl Slot {
 }
 
 pub struct Store {
+    /// Only live, where one slow frame matters.
+    pub spares: Option<Spares>,
     gpu: Gpu,
     slots: HashMap<Place, Slot>,
     bytes: u64,
@@ -81,13 +83,19 @@ pub fn bytes(size: Size, format: TextureFormat) -> u64 {
     size.pixels() * u64::from(format.block_size(None).unwrap_or(4))
 }
 
-fn bytes_of(picture: &Picture) -> u64 {
+pub fn bytes_of(picture: &Picture) -> u64 {
     bytes(picture.size(), picture.texture.format())
 }
 
 impl Store {
-    pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), slots: HashMap::new(), bytes: 0, frame: 0 }
+    pub fn new(gpu: &Gpu, live: bool) -> Self {
+        Self {
+            spares: live.then(Spares::default),
+            gpu: gpu.clone(),
+            slots: HashMap::new(),
+            bytes: 0,
+            frame: 0,
+        }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -104,7 +112,14 @@ impl Store {
             self.remove(place);
             self.bytes += bytes(size, format);
         }
-        let new = || Slot { picture: Picture::new(&self.gpu, size, format), content: None, used: 0 };
+        let new = || {
+            let spare = self.spares.as_mut().and_then(|spares| spares.take(size, format));
+            Slot {
+                picture: spare.unwrap_or_else(|| Picture::new(&self.gpu, size, format)),
+                content: None,
+                used: 0,
+            }
+        };
         let slot = self.slots.entry(place).or_insert_with(new);
         slot.used = self.frame;
         slot
@@ -132,19 +147,22 @@ impl Store {
         }
         let gpu = self.gpu.clone();
         gpu.catch(|| missing.iter().for_each(|(place, size, format)| _ = self.slot(*place, *size, *format)))
-            .inspect_err(|_| missing.iter().for_each(|(place, ..)| self.remove(*place)))
+            .inspect_err(|_| missing.iter().for_each(|(place, ..)| _ = self.remove(*place)))
     }
 
     /// Ends a frame, and frees what `keep` does not hold on to.
     pub fn sweep(&mut self, keep: impl Fn(Deck, Key) -> bool) {
         self.frame += 1;
-        self.slots.retain(|place, slot| {
+        let goes = |(place, slot): &(&Place, &Slot)| {
             let is_stale =
                 matches!(place.purpose, Purpose::Scratch(_)) && self.frame - slot.used > SCRATCH_FRAMES;
-            let stays = !is_stale && keep(place.deck, place.owner);
-            self.bytes -= if stays { 0 } else { bytes_of(&slot.picture) };
-            stays
-        });
+            is_stale || !keep(place.deck, place.owner)
+        };
+        for place in Vec::from_iter(self.slots.iter().filter(goes).map(|(place, _)| *place)) {
+            if let (Some(picture), Some(spares)) = (self.remove(place), &mut self.spares) {
+                spares.give(picture);
+            }
+        }
     }
 
     fn has(&self, place: Place, size: Size, format: TextureFormat) -> bool {
@@ -152,7 +170,7 @@ impl Store {
             .is_some_and(|picture| picture.size() == size && picture.texture.format() == format)
     }
 
-    pub fn remove(&mut self, place: Place) {
-        self.bytes -= self.slots.remove(&place).map_or(0, |slot| bytes_of(&slot.picture));
+    pub fn remove(&mut self, place: Place) -> Option<Picture> {
+        self.slots.remove(&place).map(|slot| slot.picture).inspect(|picture| self.bytes -= bytes_of(picture))
     }
 }

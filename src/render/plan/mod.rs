@@ -83,7 +83,7 @@ impl Planner {
             gpu: gpu.clone(),
             options,
             pipelines: Pipelines::new(gpu, options.live, &standing)?,
-            store: Store::new(gpu),
+            store: Store::new(gpu, options.live),
             load: if options.live { Load::measured(gpu) } else { Load::default() },
             notices: Vec::new(),
             formats: Formats::of(gpu),

@@ -36,7 +36,7 @@ const PATCH: usize = 16;
 fn film(desktop: &Desktop) -> (Running, Receiver<Duration>) {
     let patch = format!("-video_size {PATCH}x{PATCH} -i {}+{},40", desktop.name, BEAMER.x + 40);
     let line = format!(
-        "ffmpeg -v error -probesize 32 -f x11grab -framerate 50 {patch} -fps_mode passthrough -flush_packets 1 -f rawvideo -pix_fmt gray -"
+        "ffmpeg -v fatal -probesize 32 -f x11grab -framerate 50 {patch} -fps_mode passthrough -flush_packets 1 -f rawvideo -pix_fmt gray -"
     );
     let mut ffmpeg = desktop.command(&line).stdout(Stdio::piped()).spawn().unwrap();
     let (mut frames, (tell, stays)) = (ffmpeg.stdout.take().unwrap(), crossbeam_channel::unbounded());

@@ -31,6 +31,12 @@ const RETRY: Duration = Duration::from_secs(2);
 
 /// Plays until the show ends. A process can do this once.
 pub fn play(plan: Plan) -> Result<()> {
+    // Left to itself, glibc comes to keep large freed blocks, and memory creeps up through the night.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes no pointers.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10)
+    };
     let is_after_crash = plan.handover.is_after_crash();
     if is_after_crash {
         plan.handover.arm()?;

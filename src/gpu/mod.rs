@@ -8,9 +8,13 @@ pub mod pending;
 pub mod pipeline;
 pub mod readback;
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    thread,
+    time::{Duration, Instant},
 };
 
 use self::health::Health;
@@ -71,13 +75,23 @@ impl Gpu {
         self.create(|device| device.create_buffer(&descriptor))
     }
 
-    /// Waits until the GPU has done all that was submitted. It blocks other threads' submits, so it
-    /// is not for live use.
+    /// Waits until the GPU has done all that was submitted. Not for live use.
     pub fn finish(&self) -> Result<(), String> {
-        // One wait gives up after five seconds.
-        self.catch(|| while !self.device().poll(wgpu::Maintain::Wait) {})
+        // wgpu's own wait gives up after five seconds, and then frees what the GPU is still using.
+        let (work, began) = (pending::Work::so_far(self), Instant::now());
+        loop {
+            self.catch(|| self.device().poll(wgpu::Maintain::Poll))?;
+            match began.elapsed() {
+                _ if work.is_done() => return Ok(()),
+                waited if waited < SPIN => thread::yield_now(),
+                waited => thread::sleep(waited / 100),
+            }
+        }
     }
 }
+
+/// A sleep is too coarse to time work that is shorter than this.
+const SPIN: Duration = Duration::from_millis(2);
 
 impl Lender for (wgpu::Device, wgpu::Queue) {
     fn device(&self) -> &wgpu::Device {

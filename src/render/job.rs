@@ -45,6 +45,18 @@ impl Job {
         }
     }
 
+    pub fn programs(&self) -> impl Iterator<Item = &Arc<Program>> {
+        let (own, operations) = match self {
+            Self::Pass { program, .. } => (Some(program), &[][..]),
+            Self::Joined(operations) => (None, &operations[..]),
+        };
+        let shaded = operations.iter().filter_map(|operation| match operation {
+            Operation::Shade(program) => Some(program),
+            _ => None,
+        });
+        own.into_iter().chain(shaded)
+    }
+
     fn covers(&self) -> bool {
         match self {
             Self::Pass { program, .. } => {

@@ -3,7 +3,7 @@
 use std::{
     cell::LazyCell,
     collections::HashMap,
-    sync::Arc,
+    sync::{Arc, Weak},
     task::Poll,
     thread::{self, JoinHandle},
 };
@@ -11,7 +11,7 @@ use std::{
 use crossbeam_channel::{Receiver, Sender, bounded};
 
 use super::job::{Job, Pipeline};
-use crate::gpu::Gpu;
+use crate::{gpu::Gpu, plugin::Program};
 
 /// Past this many, the one that has gone unused the longest makes room.
 pub const MAX_PIPELINES: usize = 1024;
@@ -31,6 +31,8 @@ enum State {
 struct Entry {
     state: State,
     used: u64,
+    /// It is of no more use once one of these is gone, as the old version is after a reload.
+    programs: Vec<Weak<Program>>,
 }
 
 struct Compiler {
@@ -52,7 +54,7 @@ impl Pipelines {
         let mut entries = HashMap::new();
         for job in standing {
             let state = State::Built(Ok(Arc::new(job.build(gpu)?)));
-            entries.insert(job.key(), Entry { state, used: u64::MAX });
+            entries.insert(job.key(), Entry { state, used: u64::MAX, programs: Vec::new() });
         }
         let compiler = live.then(|| Compiler::start(gpu.clone())).transpose()?;
         Ok(Self { gpu: gpu.clone(), compiler, entries, uses: 0 })
@@ -69,6 +71,10 @@ impl Pipelines {
             Poll::Ready(built) => built.ok(),
             Poll::Pending => None,
         }
+    }
+
+    pub fn sweep(&mut self) {
+        self.entries.retain(|_, entry| entry.programs.iter().all(|program| program.strong_count() > 0));
     }
 
     pub fn is_building(&mut self) -> bool {
@@ -90,7 +96,12 @@ impl Pipelines {
             self.entries.retain(|key, _| Some(*key) != oldest);
         }
         self.uses += 1;
-        let entry = self.entries.entry(key).or_insert(Entry { state: State::Wanted(0), used: 0 });
+        let entry = self.entries.entry(key).or_insert(Entry {
+            state: State::Wanted(0),
+            used: 0,
+            programs: Vec::new(),
+        });
+        entry.programs.splice(.., job.programs().map(Arc::downgrade));
         entry.used = entry.used.max(self.uses);
         if let State::Wanted(times) = entry.state {
             entry.state = match &self.compiler {

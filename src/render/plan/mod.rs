@@ -134,6 +134,7 @@ impl Planner {
         self.stillness.retain(|(deck, key), _| keep(*deck, *key));
         self.named.retain(|(key, _)| keep(Deck::Air, *key));
         self.store.sweep(keep);
+        self.pipelines.sweep();
     }
 }
 

@@ -17,12 +17,13 @@ use crate::{
         source::{self, Source},
     },
     plugin::Role,
-    show::{Arrange, Cell, Command, Cue, Deck, Look, Origin, Set, preset},
+    show::{Arrange, Cell, Command, Cue, Deck, Look, Origin, Set, Stage, preset},
     thumbnail,
 };
 
 /// How soon a file that another program puts on a shelf shows.
 const RESCAN: Duration = Duration::from_secs(2);
+const UNTITLED: &str = "untitled";
 
 #[derive(Default, PartialEq)]
 pub struct Shelves {
@@ -146,7 +147,7 @@ impl Booth {
 
     pub(super) fn new_look(&mut self) {
         let origin = Origin::Unsaved(jiff::Timestamp::now().to_string());
-        self.bring(Cue::new("untitled", origin, Look::default()), self.landing());
+        self.bring(Cue::new(UNTITLED, origin, Look::default()), self.landing());
         self.browse_for(Slot::Layer);
     }
 
@@ -156,9 +157,12 @@ impl Booth {
 
     pub(super) fn add_look_to_set(&mut self) {
         if let Some(cue) = self.show().cue(self.cue_deck()) {
+            let source = cue.look.stages().next().filter(|_| cue.name == UNTITLED);
+            let name = source.map_or_else(|| cue.name.clone(), Stage::plugin_name);
             let name =
-                file::free_name(&cue.name, |name| self.show().cells().iter().any(|cell| cell.name == name));
-            self.add_cells(vec![Cell::new(name, cue.look.clone())]);
+                file::free_name(&name, |name| self.show().cells().iter().any(|cell| cell.name == name));
+            self.add_cells(vec![Cell::new(&name, cue.look.clone())]);
+            self.inform(format!("Added {name} to the set"));
         }
     }
 

@@ -46,7 +46,7 @@ const LOGO: &str = "fx/logo.png";
 const MAP: &str = "config/virga/maps/default.json";
 const VIDEOS: &str = "Videos/virga";
 const LOOKS: [&str; 8] =
-    ["virga", "halo", "neon-tunnel", "oscilloscope", "old-television", "ember", "mandala", "light-show"];
+    ["dusk", "halo", "neon-tunnel", "oscilloscope", "old-television", "ember", "mandala", "light-show"];
 
 pub struct Night {
     pub virga: Virga,

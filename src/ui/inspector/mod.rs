@@ -104,6 +104,7 @@ fn chain(ui: &mut egui::Ui, booth: &mut Booth, look: &Look, layer: &Layer) {
 
 /// An id or a plugin's name as a heading: `rgb-split` is "Rgb split".
 pub fn title(name: &str) -> String {
+    let name = name.replace("rgb", "RGB");
     let mut letters = name.chars().map(|letter| if matches!(letter, '-' | '_') { ' ' } else { letter });
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -86,7 +86,7 @@ fn thumbnails(home: &Home, looks: &[Cue]) {
             studio.want(looks.iter().map(|cue| Subject::Look(SameLook(cue.look.clone()))).collect(), false);
             let mut done = 0;
             wait_until("the thumbnails", || {
-                done += studio.finished().into_iter().map(|(_, picture)| picture.unwrap()).count();
+                done += studio.finished().into_iter().filter(|(_, picture)| picture.is_ok()).count();
                 done == looks.len()
             });
         });

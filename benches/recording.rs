@@ -167,7 +167,8 @@ fn pipe(gpu: &Gpu) -> Result<()> {
             let mut pipe = child.stdin.take().context("no pipe")?;
             (0..frames).try_for_each(|_| pipe.write_all(&readback::read(gpu, &canvas)))?;
             drop(pipe);
-            Ok(ensure!(child.wait()?.success()))
+            ensure!(child.wait()?.success());
+            Ok(())
         };
         let ours = || export(gpu, size, frames, |_| Ok(canvas.clone())).map(drop);
         let [ours, baseline] = race([&ours, &baseline])?.map(|seconds| frames as f64 / seconds);
@@ -188,7 +189,9 @@ fn offline(gpu: &Gpu) -> Result<()> {
     // The first run leaves its frames and its options behind.
     let our_bytes = ours()?;
     let options = fs::read_to_string("options")?;
-    let run = |command: &mut Command| Ok(ensure!(command.status()?.success(), "{command:?} failed"));
+    let run = |command: &mut Command| {
+        command.status()?.success().then_some(()).with_context(|| format!("{command:?} failed"))
+    };
     let encode = || run(real_ffmpeg(&options)?.stdin(fs::File::open("frames.nut")?));
     let render = || {
         let mut player = cloud_and_grain(gpu, size)?;

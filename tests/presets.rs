@@ -50,7 +50,10 @@ fn a_preset_as_people_save_it_draws_the_same_picture() {
     let untidy =
         format!("\u{feff}// mine\n{}", SMALLEST.replace(" } }", ", }, /* ! */ }")).replace('\n', "\r\n");
     let utf16 = format!("\u{feff}{SMALLEST}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let loose = SMALLEST.replace(": 1,", ": 1.0,").replace("0.3", "\"0.3\"");
+    let loose = SMALLEST
+        .replace(": 1,", ": 1.0,")
+        .replace("0.3", "\"0.3\"")
+        .replace("{ \"chain", "{ \"opacity\": \"1\", \"chain");
     for (name, bytes) in [
         ("é à.json", untidy.into()),
         ("LOUD.JSON", SMALLEST.to_uppercase().into()),

@@ -107,6 +107,13 @@ impl<'a> Walk<'a> {
                 if let Some(word) = words.find(|word| word.eq_ignore_ascii_case(text.trim())) {
                     *text = word.into();
                 }
+                let takes = |kind: &str| keyword("type").any(|own| own == kind);
+                if (takes("number") || takes("integer"))
+                    && !takes("string")
+                    && let Ok(number) = text.trim().parse()
+                {
+                    *json = Json::Number(number);
+                }
             }
             // Programs that know only floats write 1 as 1.0.
             Json::Number(number) if keyword("type").any(|kind| kind == "integer") => {

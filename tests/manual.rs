@@ -28,7 +28,7 @@ virga() {
   local words=() live=1
   case $1 in render | bench | doctor) live= ;; check | analyze | new | pack) exec "$VIRGA" "$@" ;; esac
   while [ $# -gt 0 ]; do
-    case $1 in --size) shift ;; --duration) [ $live ] || words+=("$1" 0.3); shift ;; *) words+=("$1") ;; esac
+    case $1 in --size | --start) shift ;; --duration) [ $live ] || words+=("$1" 0.3); shift ;; *) words+=("$1") ;; esac
     shift
   done
   exec "$VIRGA" "${words[@]}" --size 64x36 ${live:+--duration $SECONDS_LIVE}
@@ -55,7 +55,7 @@ fn shell(user: &User, line: &str, port: u16, seconds: u32) -> Command {
         _ = if let Some(value) = value { shell.env(name, value) } else { shell.env_remove(name) };
     }
     shell.env("VIRGA", virga.get_program()).env("SECONDS_LIVE", seconds.to_string()).env("NO_PROXY", "*");
-    let line = line.replace("9000", &port.to_string()).replace("127.0.0.1/", &format!("127.0.0.1:{port}/"));
+    let line = line.replace("9000", &port.to_string());
     shell.arg("-c").arg(format!("{QUICK}\n{line}")).current_dir(user.path("")).stdin(Stdio::null());
     shell
 }
@@ -78,7 +78,8 @@ fn reader(desktop: &Desktop) -> User {
 fn every_virga_command_in_the_manual_succeeds() {
     let (desktop, mut ran) = (Desktop::with_one_display(), 0);
     for (path, page) in pages() {
-        let lines = blocks(&page, "sh").flat_map(str::lines);
+        // A stream needs a listener, which the recording tests give it.
+        let lines = blocks(&page, "sh").flat_map(str::lines).filter(|line| !line.contains("://"));
         let lines: Vec<_> =
             lines.filter(|line| line.starts_with("virga") || line.starts_with("ffmpeg")).collect();
         let user = (!lines.is_empty()).then(|| reader(&desktop));

@@ -28,4 +28,4 @@ jobs:
       - uses: actions/checkout@v4
       - run: ${{ matrix.setup }}
       - run: cargo build --release --locked
-      - run: cargo test --release --locked --lib --test presets --test show --test modulation --test picture --test isf
+      - run: cargo test --release --locked --lib --test presets --test show --test modulation --test picture --test isf --test stored

@@ -87,7 +87,7 @@ fn an_interrupted_render_spares_the_file_that_it_was_to_replace() {
     let home = Home::new();
     home.write("out/a.mp4", "a whole night");
     let options = format!("render {GRAIN} --duration 9999 --overwrite -o out/a.mp4");
-    let running = Running(home.virga(&words(&options)).spawn().unwrap());
+    let running = Running(home.virga(&words(&options)).process_group(0).spawn().unwrap());
     let is_begun = || {
         fs::read_dir(home.path("out"))
             .unwrap()
@@ -162,7 +162,7 @@ fn on_a_full_disk_the_cause_is_named_and_a_live_recording_still_plays() {
         assert_eq!(output.status.code(), Some(1), "{}", printed(&output));
         printed(&output)
     };
-    let live = format!("{GRAIN} --headless --duration 6 --record disk/live.mp4");
+    let live = format!("{GRAIN} --headless --duration 15 --record disk/live.mp4");
     assert!(on_a_small_disk(&live).contains("the disk is full"));
     assert!(frames(&home.path("live.mp4")).len() > 5);
     let render = format!("render {GRAIN} --frames 200 -o");

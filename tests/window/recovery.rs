@@ -94,7 +94,7 @@ fn a_crash_brings_the_picture_back_and_continues_the_recording_in_a_new_file() {
 
 #[test]
 fn a_crash_continues_a_recording_begun_by_hand_and_does_not_prolong_the_duration() {
-    const DURATION: f64 = 8.0;
+    const DURATION: f64 = 16.0;
     let user = User::without_display();
     let began = Instant::now();
     let mut virga = user.start(&format!("swatch.wgsl --headless --duration {DURATION}"));

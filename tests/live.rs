@@ -195,6 +195,24 @@ fn a_new_feedback_shader_starts_clear_of_the_looks_before_it() {
 }
 
 #[test]
+fn a_look_that_comes_back_hears_the_sound_again() {
+    let rig = Rig::new();
+    let header = r#"/*{"INPUTS": [{"NAME": "wave", "TYPE": "audio"}]}*/"#;
+    let color = "vec4(step(0.25, IMG_NORM_PIXEL(wave, vec2(0.5)).r), 0, 1, 1)";
+    let file = rig.home.write("wave.fs", format!("{header} void main() {{ gl_FragColor = {color}; }}"));
+    let hearing = cue("wave", &serde_json::json!({"plugin": file}).to_string());
+    let live = rig.start(Some(hearing.clone()), false);
+    live.send(Command::host(Host::Seconds, 0.0));
+    wait_for_color(&live, [255, 0, 255]);
+    for (look, color) in [(rig.solid("1.0"), [255, 0, 0]), (hearing, [255, 0, 255])] {
+        live.send(Command::Launch(look));
+        wait_for_color(&live, color);
+        settled(&live);
+    }
+    end(live);
+}
+
+#[test]
 fn a_session_or_settings_file_that_is_rubbish_is_kept_and_the_show_starts() {
     let rig = Rig::new();
     rig.home.write("state/session-1.json", "rubbish");

@@ -39,7 +39,10 @@ impl Spares {
     }
 
     pub fn give(&mut self, picture: Picture) {
-        self.pictures.push_back(picture);
+        // A row of sound is uploaded ahead of the frame's commands, so a wipe would erase it.
+        if picture.size().height > 1 {
+            self.pictures.push_back(picture);
+        }
         while self.pictures.len() > MAX_SPARES || self.pictures.iter().map(bytes_of).sum::<u64>() > MAX_BYTES
         {
             self.pictures.pop_front();

@@ -228,8 +228,8 @@ fn random_hands_on_the_inspector_leave_a_show_that_still_plays() {
         rig.frame([]);
         edited |= rig.desk().show.air.look != before;
     }
-    rig.key(Key::Escape);
-    rig.key(Key::Escape);
+    // A field, in a menu, over a question, may each take one.
+    (0..4).for_each(|_| rig.key(Key::Escape));
     rig.key(Key::B);
-    assert!(edited && rig.desk().show.master.blackout && rig.live.crashed().is_none());
+    assert_eq!((edited, rig.desk().show.master.blackout, rig.live.crashed()), (true, true, None));
 }

@@ -208,7 +208,8 @@ fn random_hands_on_the_inspector_leave_a_show_that_still_plays() {
     let before = rig.desk().show.air.look.clone();
     let mut edited = false;
     for step in 0..300 {
-        let pos = pos2(random.gen_range(1030.0..1366.0), random.gen_range(50.0..460.0));
+        let top = if step < 20 { 110.0 } else { 50.0 };
+        let pos = pos2(random.gen_range(1030.0..1366.0), random.gen_range(top..460.0));
         rig.button(pos, PointerButton::Primary, true);
         rig.button(
             pos + vec2(random.gen_range(-40.0..40.0), 0.0) * f32::from(random.gen_bool(0.3)),
@@ -225,6 +226,10 @@ fn random_hands_on_the_inspector_leave_a_show_that_still_plays() {
         } else {
             vec2(1366.0, 768.0)
         };
+        // The first clicks stay under the tabs, and the engine has its turn, so that some land on air.
+        if step < 20 {
+            rig.settle();
+        }
         rig.frame([]);
         edited |= rig.desk().show.air.look != before;
     }

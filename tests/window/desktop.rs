@@ -7,6 +7,8 @@ use std::{
     fs,
     io::{BufRead, BufReader},
     process::{Child, Command, Stdio},
+    thread,
+    time::Duration,
 };
 
 use image::RgbImage;
@@ -198,8 +200,12 @@ impl Window<'_> {
 
     pub fn focus(&self) {
         wait_until("the keyboard", || {
+            if !self.has_focus() {
+                self.desktop.ask(&format!("wmctrl -ia {}", self.id));
+            }
+            // A key that is down by the time virga hears of the focus counts as held from before.
+            thread::sleep(Duration::from_millis(400));
             self.has_focus()
-                || self.desktop.ask(&format!("wmctrl -ia {}", self.id)).is_some() && self.has_focus()
         });
     }
 

@@ -120,6 +120,7 @@ fn closing_the_projector_leaves_the_show_running_and_quitting_over_it_takes_two_
     let desktop = Desktop::with_two_displays();
     let user = User::at(&desktop);
     let mut virga = on_air(&desktop, &user);
+    wait_until("the open projector to be kept", || user.has_saved("config", r#""open":true"#));
     virga.projector(&desktop).close();
     wait_until("the choice to be kept", || {
         user.has_saved("config", r#""open":false"#) && !virga.has_projector(&desktop)

@@ -31,14 +31,7 @@ fn by_hand(gpu: &Gpu, size: Size, entries: &[&str], load: LoadOp<Color>) -> Cont
             pipeline::full_screen(gpu, include_str!("picture.wgsl"), entry, Picture::FORMAT).unwrap();
         let before = passes.last().map(|(.., picture)| wgpu::BindingResource::TextureView(&picture.view));
         let resources = (0..).zip([values.as_entire_binding()].into_iter().chain(before));
-        let entries: Vec<_> =
-            resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        let layout = &pipeline.get_bind_group_layout(0);
-        let group = gpu.device().create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout,
-            entries: &entries,
-        });
+        let group = gpu.bind(&pipeline.get_bind_group_layout(0), resources);
         passes.push((pipeline, group, Picture::new(gpu, size, Picture::FORMAT)));
     }
     let gpu = gpu.clone();
@@ -47,14 +40,7 @@ fn by_hand(gpu: &Gpu, size: Size, entries: &[&str], load: LoadOp<Color>) -> Cont
         gpu.queue().write_buffer(&values, 0, bytemuck::bytes_of(&numbers));
         let mut commands = gpu.device().create_command_encoder(&Default::default());
         for (pipeline, group, picture) in &passes {
-            let target = wgpu::RenderPassColorAttachment {
-                view: &picture.view,
-                resolve_target: None,
-                ops: wgpu::Operations { load, store: true },
-            };
-            let color_attachments = &[Some(target)];
-            let mut pass = commands
-                .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
+            let mut pass = virga::gpu::draw::begin_pass(&mut commands, &picture.view, load);
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, group, &[]);
             pass.draw(0..3, 0..1);

@@ -7,7 +7,11 @@ use std::sync::{Arc, LazyLock};
 use image::{Rgba, RgbaImage, imageops};
 use proptest::prelude::*;
 use virga::{
-    gpu::{Gpu, Picture, readback},
+    gpu::{
+        Gpu, Picture,
+        draw::{CLEAR, begin_pass},
+        readback,
+    },
     param::Size,
     render::venue::{Area, Crop, Draw, Pipelines, Placement, Venue, Viewer},
 };
@@ -32,11 +36,7 @@ fn window(size: Size, draw: &Draw) -> RgbaImage {
     let gpu = &DEVICE.0;
     let target = Picture::new(gpu, size, Picture::FORMAT);
     let mut encoder = gpu.device().create_command_encoder(&Default::default());
-    let attachment =
-        wgpu::RenderPassColorAttachment { view: &target.view, resolve_target: None, ops: Default::default() };
-    let descriptor =
-        wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
-    draw.record(&mut encoder.begin_render_pass(&descriptor));
+    draw.record(&mut begin_pass(&mut encoder, &target.view, CLEAR));
     gpu.queue().submit([encoder.finish()]);
     // A window, unlike a picture, holds its top row first.
     imageops::flip_vertical(&readback::read(gpu, &target))

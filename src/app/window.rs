@@ -75,13 +75,7 @@ pub fn surface_size(window: &Window) -> Size {
 
 /// A pass that starts from black.
 pub fn begin_pass<'a>(encoder: &'a mut wgpu::CommandEncoder, frame: &'a RawFrame) -> wgpu::RenderPass<'a> {
-    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: true };
-    let target =
-        wgpu::RenderPassColorAttachment { view: frame.swap_chain_texture(), resolve_target: None, ops };
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(target)],
-        ..Default::default()
-    })
+    crate::gpu::draw::begin_pass(encoder, frame.swap_chain_texture(), wgpu::LoadOp::Clear(wgpu::Color::BLACK))
 }
 
 /// Asks for redraws, and mends a surface that has stopped giving them.

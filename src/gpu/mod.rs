@@ -3,18 +3,15 @@
 //! Every texture holds its **bottom row first**, as OpenGL does, so that ISF shaders run unchanged.
 //! Whatever uploads, shows or reads a picture back turns it over.
 
+pub mod draw;
 mod health;
 pub mod pending;
 pub mod pipeline;
 pub mod readback;
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering},
-    },
-    thread,
-    time::{Duration, Instant},
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
 };
 
 use self::health::Health;
@@ -74,24 +71,7 @@ impl Gpu {
         let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
         self.create(|device| device.create_buffer(&descriptor))
     }
-
-    /// Waits until the GPU has done all that was submitted. Not for live use.
-    pub fn finish(&self) -> Result<(), String> {
-        // wgpu's own wait gives up after five seconds, and then frees what the GPU is still using.
-        let (work, began) = (pending::Work::so_far(self), Instant::now());
-        loop {
-            self.catch(|| self.device().poll(wgpu::Maintain::Poll))?;
-            match began.elapsed() {
-                _ if work.is_done() => return Ok(()),
-                waited if waited < SPIN => thread::yield_now(),
-                waited => thread::sleep(waited / 100),
-            }
-        }
-    }
 }
-
-/// A sleep is too coarse to time work that is shorter than this.
-const SPIN: Duration = Duration::from_millis(2);
 
 impl Lender for (wgpu::Device, wgpu::Queue) {
     fn device(&self) -> &wgpu::Device {

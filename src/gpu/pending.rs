@@ -4,11 +4,18 @@
 //! should have called. A dropped `map_async` callback aborts the process. So a buffer is mapped
 //! only once its work is done, in one step, and never while a surface may be configured.
 
-use std::sync::{Arc, Once, OnceLock, Weak};
+use std::{
+    sync::{Arc, Once, OnceLock, Weak},
+    thread,
+    time::{Duration, Instant},
+};
 
 use parking_lot::{RwLock, RwLockWriteGuard};
 
 use super::Gpu;
+
+/// A sleep is too coarse to time work that is shorter than this.
+const SPIN: Duration = Duration::from_millis(2);
 
 static MAY_MAP: RwLock<()> = RwLock::new(());
 
@@ -34,6 +41,34 @@ impl Work {
     /// As of the last poll or submit on any thread.
     pub fn is_done(&self) -> bool {
         self.0.strong_count() == 0
+    }
+}
+
+impl Gpu {
+    /// Waits until the GPU has done all that was submitted. It keeps a core busy, so it is not for live use.
+    pub fn finish(&self) -> Result<(), String> {
+        self.finish_with(|waited| {
+            if waited < SPIN {
+                thread::yield_now()
+            } else {
+                thread::sleep(waited / 100)
+            }
+            Ok(())
+        })
+    }
+
+    /// Polls until all that was submitted is done. In between, `rest` is told how long that has taken.
+    ///
+    /// wgpu's own wait locks the device, gives up after five seconds, and then frees what is still in use.
+    pub fn finish_with(&self, rest: impl Fn(Duration) -> Result<(), String>) -> Result<(), String> {
+        let (work, began) = (Work::so_far(self), Instant::now());
+        loop {
+            self.catch(|| self.device().poll(wgpu::Maintain::Poll))?;
+            if work.is_done() {
+                return Ok(());
+            }
+            rest(began.elapsed())?;
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, bail};
 use arc_swap::ArcSwap;
 use parking_lot::Mutex;
 
@@ -19,7 +19,7 @@ use super::{
 use crate::{
     control::Controls,
     engine::{Engine, Input},
-    gpu::{Gpu, Picture, pending::Work},
+    gpu::{Gpu, Picture},
     journal::Event,
     library::plugins::{PluginService, Plugins},
     notice::Notice,
@@ -318,15 +318,13 @@ fn has_opening_plugins(engine: &Engine) -> bool {
 
 /// One frame at a time keeps the delay from a knob to the picture short on a slow GPU.
 fn wait_for_gpu(gpu: &Gpu) -> Result<()> {
-    let (work, began) = (Work::so_far(gpu), Instant::now());
-    loop {
-        gpu.device().poll(wgpu::Maintain::Poll);
-        match gpu.lost() {
-            Some(cause) => bail!("the GPU was lost: {cause}"),
-            None if work.is_done() => return Ok(()),
-            None if began.elapsed() > GPU_PATIENCE => bail!("the GPU has hung"),
-            None => thread::sleep(POLL.max(began.elapsed() / 16)),
-        }
+    let finished = gpu.finish_with(|waited| {
+        thread::sleep(POLL.max(waited / 16));
+        if waited < GPU_PATIENCE { Ok(()) } else { Err("the GPU has hung".into()) }
+    });
+    match gpu.lost() {
+        Some(cause) => bail!("the GPU was lost: {cause}"),
+        None => finished.map_err(Error::msg),
     }
 }
 

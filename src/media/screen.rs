@@ -71,32 +71,11 @@ impl Painter {
                 Picture::FORMAT,
             )?;
             let picture = Picture::new(&self.gpu, TEST_PICTURE_SIZE, Picture::FORMAT);
-            draw(&self.gpu, &scene, None, &picture);
+            self.gpu.cover(&picture, &scene, None);
             Ok(picture)
         };
         self.test_picture.get_or_init(paint).clone().map_err(Error::msg)
     }
-}
-
-fn draw(gpu: &Gpu, pipeline: &wgpu::RenderPipeline, bindings: Option<&wgpu::BindGroup>, target: &Picture) {
-    let mut encoder = gpu.device().create_command_encoder(&Default::default());
-    let ops = wgpu::Operations::default();
-    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-            view: &target.view,
-            resolve_target: None,
-            ops,
-        })],
-        ..Default::default()
-    });
-    pass.set_pipeline(pipeline);
-    if let Some(bindings) = bindings {
-        pass.set_bind_group(0, bindings, &[]);
-    }
-    pass.draw(0..3, 0..1);
-    drop(pass);
-    // It fails only on a lost device, which the renderer reports.
-    _ = gpu.catch(|| gpu.queue().submit([encoder.finish()]));
 }
 
 /// The picture that one run of frames is shown on.
@@ -125,7 +104,7 @@ impl Screen {
                 texture.write(&self.gpu, plane);
                 frame = rest;
             }
-            draw(&self.gpu, &planes.conversion, Some(&planes.bindings), &self.picture);
+            self.gpu.cover(&self.picture, &planes.conversion, Some(&planes.bindings));
             self.picture.revision += 1;
         } else {
             self.picture.write(&self.gpu, frame);
@@ -138,12 +117,10 @@ impl Planes {
     fn new(gpu: &Gpu, format: Format, conversion: Arc<wgpu::RenderPipeline>) -> Self {
         let textures: Vec<_> =
             format.planes().into_iter().map(|(size, format)| Picture::new(gpu, size, format)).collect();
-        let linear = wgpu::FilterMode::Linear;
-        let smooth = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
         let (numbers, sampler) = match format.layout {
             Layout::Yuv(yuv) => {
                 let numbers = coefficients(yuv, format.size, textures[1].size()).concat();
-                (numbers, Some(gpu.create(|device| device.create_sampler(&smooth))))
+                (numbers, Some(gpu.sampler(wgpu::FilterMode::Linear, wgpu::AddressMode::ClampToEdge)))
             }
             _ => (vec![format.size.width as f32, format.size.height as f32, 0.0, 0.0], None),
         };
@@ -156,12 +133,7 @@ impl Planes {
             .chain(
                 (2..).zip(textures.iter().map(|texture| wgpu::BindingResource::TextureView(&texture.view))),
             );
-        let entries: Vec<_> =
-            resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        let layout = &conversion.get_bind_group_layout(0);
-        let bindings = gpu.create(|device| {
-            device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-        });
+        let bindings = gpu.bind(&conversion.get_bind_group_layout(0), resources);
         Self { textures, conversion, bindings }
     }
 }

@@ -25,12 +25,8 @@ impl Bindings {
         resources: impl Iterator<Item = (u32, wgpu::BindingResource<'a>)>,
     ) -> &wgpu::BindGroup {
         let index = self.kept.iter().position(|(known, _)| *known == pictures).unwrap_or_else(|| {
-            let entries = &Vec::from_iter(
-                resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }),
-            );
-            let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries };
             self.kept.truncate(KEPT - 1);
-            self.kept.push_front((pictures, self.gpu.create(|device| device.create_bind_group(&descriptor))));
+            self.kept.push_front((pictures, self.gpu.bind(&self.layout, resources)));
             0
         });
         &self.kept[index].1

@@ -39,17 +39,7 @@ impl Composer {
         let resources = [TextureView(&canvas.view), self.given.as_entire_binding()].into_iter();
         let resources = (0..).zip(resources.chain(other.map(|other| TextureView(&other.view))));
         let group = self.bindings.group([canvas.id(), other.map_or(0, Picture::id)], resources);
-        let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store: true };
-        let color_attachments =
-            &[Some(wgpu::RenderPassColorAttachment { view: &self.output.view, resolve_target: None, ops })];
-        let mut commands = self.gpu.device().create_command_encoder(&Default::default());
-        let mut pass = commands
-            .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, group, &[]);
-        pass.draw(0..3, 0..1);
-        drop(pass);
-        self.gpu.queue().submit([commands.finish()]);
+        self.gpu.cover(&self.output, &self.pipeline, Some(group));
         self.output.clone()
     }
 }

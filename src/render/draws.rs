@@ -9,7 +9,10 @@ use wgpu::BindingResource;
 
 use super::{Key, formula::fingerprint, job::Pipeline, lattice::lattice};
 use crate::{
-    gpu::{Gpu, Picture},
+    gpu::{
+        Gpu, Picture,
+        draw::{CLEAR, begin_pass},
+    },
     param::Size,
     plugin::{CLAMP_BINDING, NOISE_BINDING, REPEAT_BINDING, UNIFORM_BINDING},
 };
@@ -48,17 +51,7 @@ pub struct Encoder {
 
 impl Encoder {
     pub fn new(gpu: &Gpu) -> Self {
-        let sampler = |mode| {
-            let linear = wgpu::FilterMode::Linear;
-            let descriptor = wgpu::SamplerDescriptor {
-                address_mode_u: mode,
-                address_mode_v: mode,
-                mag_filter: linear,
-                min_filter: linear,
-                ..Default::default()
-            };
-            gpu.create(|device| device.create_sampler(&descriptor))
-        };
+        let sampler = |beyond| gpu.sampler(wgpu::FilterMode::Linear, beyond);
         Self {
             gpu: gpu.clone(),
             uniforms: uniform_buffer(gpu, FIRST_BUFFER_BYTES),
@@ -94,17 +87,8 @@ impl Encoder {
         if !self.groups.contains_key(&key) {
             self.groups.insert(key, self.bind(draw));
         }
-        // A clear can cost as much as the draw. An integrated GPU may work in tiles, though, and would
-        // then fetch the old picture unless told to clear.
-        let may_tile = self.gpu.adapter.device_type == wgpu::DeviceType::IntegratedGpu;
-        let clears = may_tile || !draw.pipeline.covers;
-        let load = if clears { wgpu::LoadOp::Clear(Default::default()) } else { wgpu::LoadOp::Load };
-        let ops = wgpu::Operations { load, store: true };
-        let target = wgpu::RenderPassColorAttachment { view: &draw.target.view, resolve_target: None, ops };
-        let mut pass = commands.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(target)],
-            ..Default::default()
-        });
+        let load = if draw.pipeline.covers { self.gpu.load_before_covering() } else { CLEAR };
+        let mut pass = begin_pass(commands, &draw.target.view, load);
         if let Some(corner) = draw.corner {
             pass.set_scissor_rect(0, 0, corner.width, corner.height);
         }
@@ -132,13 +116,9 @@ impl Encoder {
             (NOISE_BINDING, BindingResource::TextureView(&self.lattice.view)),
         ];
         let views = textures.iter().map(|picture| BindingResource::TextureView(&picture.view));
-        let entries: Vec<_> = (shared.into_iter().chain(pipeline.textures.iter().copied().zip(views)))
-            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-            .collect();
-        let descriptor =
-            wgpu::BindGroupDescriptor { label: None, layout: &pipeline.bindings, entries: &entries };
+        let resources = shared.into_iter().chain(pipeline.textures.iter().copied().zip(views));
         Bound {
-            group: self.gpu.create(|device| device.create_bind_group(&descriptor)),
+            group: self.gpu.bind(&pipeline.bindings, resources),
             pipeline: Arc::downgrade(pipeline),
             views: textures.iter().map(|picture| Arc::downgrade(&picture.view)).collect(),
         }

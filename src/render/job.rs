@@ -163,9 +163,7 @@ fn float_format(gpu: &Gpu) -> TextureFormat {
             &[wgpu::BindGroupLayoutEntry { binding: 0, visibility, ty: texture(true), count: None }];
         let layout =
             &device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
-        let resource = wgpu::BindingResource::TextureView(&picture.view);
-        let entries = &[wgpu::BindGroupEntry { binding: 0, resource }];
-        device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
+        gpu.bind(layout, [(0, wgpu::BindingResource::TextureView(&picture.view))])
     };
     if gpu.try_create(probe).is_ok() { TextureFormat::Rgba32Float } else { TextureFormat::Rgba16Float }
 }

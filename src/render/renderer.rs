@@ -86,6 +86,7 @@ impl Renderer {
 
     /// Builds a program's pipelines: in the background when live, and at once otherwise.
     pub fn prepare(&mut self, program: &Arc<Program>) -> Poll<Result<(), String>> {
+        self.planner.store.spares.iter_mut().for_each(|spares| spares.expect(program));
         self.planner.prepare(program)
     }
 
@@ -137,13 +138,16 @@ impl Renderer {
             self.limiter = Some(Limiter::new(&self.gpu)?);
         }
         let mut limiter = self.limiter.as_mut().filter(|_| self.options.flash_limit);
-        self.planner.store.spares.iter_mut().for_each(|spares| spares.stock(&self.gpu, scene.size));
         let wanted = limiter.as_mut().map(|limiter| limiter.target(scene.size));
         let (draws, mut canvas) = self.planner.plan(scene, with_previews, wanted);
         self.passes = draws.len();
 
         let mut commands = self.gpu.device().create_command_encoder(&Default::default());
-        self.planner.store.spares.iter_mut().for_each(|spares| spares.wipe(&mut commands));
+        self.planner
+            .store
+            .spares
+            .iter_mut()
+            .for_each(|spares| spares.tend(&self.gpu, scene.size, &mut commands));
         let offsets = self.encoder.upload(&draws);
         let encode =
             |commands: &mut _, index: usize| self.encoder.encode(commands, &draws[index], offsets[index]);

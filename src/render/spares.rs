@@ -1,5 +1,5 @@
-//! Textures that no stage owns just now. Getting one from a driver, or giving it back, can take
-//! milliseconds, and a launch needs several at once.
+//! Textures that no stage owns just now. Getting one from a driver, clearing it or giving it back can
+//! take milliseconds, and a launch needs several at once. So that work is done ahead, one a frame.
 
 use std::{collections::VecDeque, sync::Arc};
 
@@ -8,72 +8,82 @@ use wgpu::TextureFormat;
 use super::store::{bytes, bytes_of};
 use crate::{
     file::MIB,
-    gpu::{Gpu, Picture},
+    gpu::{Gpu, Picture, draw},
     param::Size,
+    plugin::Program,
 };
 
-const MAX_SPARES: usize = 32;
+const MAX_SPARES: usize = 48;
 const MAX_BYTES: u64 = 384 * MIB;
-/// With a graphics card, this many of the canvas's size are made ahead, within half of the room.
-const STOCK: u64 = 8;
+/// With a graphics card, this many of the canvas's size are made ahead, beside the hungriest plugin's.
+const STOCK: usize = 6;
 
 #[derive(Default)]
 pub struct Spares {
     /// Oldest first.
-    pictures: VecDeque<Picture>,
-    /// Taken this frame, and still holding what they held.
-    dirty: Vec<Picture>,
-    stocked: Option<Size>,
+    spares: VecDeque<Spare>,
+    canvas: Option<Size>,
+    most_for_a_plugin: usize,
+}
+
+struct Spare {
+    picture: Picture,
+    is_wiped: bool,
+}
+
+impl Spare {
+    fn is(&self, size: Size, format: TextureFormat) -> bool {
+        self.picture.size() == size && self.picture.texture.format() == format
+    }
 }
 
 impl Spares {
+    /// It is as transparent as a new one.
     pub fn take(&mut self, size: Size, format: TextureFormat) -> Option<Picture> {
-        // A window or a held frame may still be showing one.
-        let suits = |spare: &Picture| {
-            spare.size() == size && spare.texture.format() == format && Arc::strong_count(&spare.texture) == 1
-        };
-        let mut picture = self.pictures.remove(self.pictures.iter().rposition(suits)?)?;
+        let index = self.spares.iter().rposition(|spare| spare.is_wiped && spare.is(size, format))?;
+        let mut picture = self.spares.remove(index)?.picture;
         picture.revision += 1;
-        self.dirty.push(picture.clone());
         Some(picture)
     }
 
     pub fn give(&mut self, picture: Picture) {
-        // A row of sound is uploaded ahead of the frame's commands, so a wipe would erase it.
-        if picture.size().height > 1 {
-            self.pictures.push_back(picture);
-        }
-        while self.pictures.len() > MAX_SPARES || self.pictures.iter().map(bytes_of).sum::<u64>() > MAX_BYTES
+        self.spares.push_back(Spare { picture, is_wiped: false });
+        while self.spares.len() > MAX_SPARES
+            || self.spares.iter().map(|spare| bytes_of(&spare.picture)).sum::<u64>() > MAX_BYTES
         {
-            self.pictures.pop_front();
+            self.spares.pop_front();
         }
     }
 
     /// After a failed frame, any of them may be one that the driver refused.
     pub fn discard(&mut self) {
-        self.pictures.clear();
-        self.dirty.clear();
+        self.spares.clear();
     }
 
-    /// Does nothing unless the canvas has a new size.
-    pub fn stock(&mut self, gpu: &Gpu, canvas: Size) {
-        if self.stocked.replace(canvas) != Some(canvas) {
-            self.pictures.clear();
-            let count = if gpu.is_software() { 0 } else { STOCK };
-            for _ in 0..count.min(MAX_BYTES / 2 / bytes(canvas, Picture::FORMAT)) {
-                self.give(Picture::new(gpu, canvas, Picture::FORMAT));
-            }
+    /// A plugin that is being made ready will soon want its targets, both sides of the persistent ones.
+    pub fn expect(&mut self, program: &Program) {
+        let sides = program.targets.iter().filter(|target| target.persistent).count();
+        self.most_for_a_plugin = self.most_for_a_plugin.max(program.passes.len() + sides);
+    }
+
+    /// Does one frame's share of the work. What it wipes can be taken once `commands` are submitted.
+    pub fn tend(&mut self, gpu: &Gpu, canvas: Size, commands: &mut wgpu::CommandEncoder) {
+        if self.canvas.replace(canvas) != Some(canvas) {
+            self.discard();
         }
-    }
-
-    /// Makes those that were taken as transparent as new ones. Call it ahead of the frame's draws.
-    pub fn wipe(&mut self, commands: &mut wgpu::CommandEncoder) {
-        for picture in self.dirty.drain(..) {
-            let ops = wgpu::Operations::default();
-            let target = wgpu::RenderPassColorAttachment { view: &picture.view, resolve_target: None, ops };
-            let color_attachments = &[Some(target)];
-            commands
-                .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
+        // A window or a held frame may still be showing one.
+        let is_free = |spare: &&mut Spare| Arc::strong_count(&spare.picture.texture) == 1;
+        if let Some(spare) = self.spares.iter_mut().filter(|spare| !spare.is_wiped).find(is_free) {
+            draw::begin_pass(commands, &spare.picture.view, draw::CLEAR);
+            spare.is_wiped = true;
+        }
+        let room = (MAX_SPARES / 2).min((MAX_BYTES / 2 / bytes(canvas, Picture::FORMAT)) as usize);
+        let stock = self.spares.iter().filter(|spare| spare.is(canvas, Picture::FORMAT)).count();
+        if !gpu.is_software() && stock < room.min(STOCK + self.most_for_a_plugin) {
+            // A card that is short of memory goes on without spares.
+            gpu.catch(|| Picture::new(gpu, canvas, Picture::FORMAT))
+                .into_iter()
+                .for_each(|new| self.give(new));
         }
     }
 }

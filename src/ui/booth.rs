@@ -86,8 +86,8 @@ pub struct Booth {
     pub faces: Faces,
     pub listing: Listing,
     pub findings: Findings,
-    /// While their sheet is open.
     pub opened_journals: Vec<std::path::PathBuf>,
+    /// While their sheet is open.
     pub past_sets: Option<Vec<PastSet>>,
     /// How far the export of one has come.
     pub exported: Option<f32>,

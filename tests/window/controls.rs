@@ -98,7 +98,7 @@ fn a_dragged_slider_is_saved_loaded_shown_as_render_draws_it_and_recorded() {
     assert_eq!(frame.len(), expected.len());
     let error = frame.iter().zip(expected.iter()).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>()
         / frame.len() as f64;
-    assert!(error < 8.0, "the recording is {error} levels from the picture");
+    assert!(error < 5.5, "the recording is {error} levels from the picture");
 }
 
 #[test]

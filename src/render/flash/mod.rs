@@ -9,7 +9,7 @@ use wgpu::BufferUsages as Use;
 
 use self::news::News;
 use crate::{
-    gpu::{Gpu, Picture, pipeline},
+    gpu::{Gpu, Picture, draw::begin_pass, pipeline},
     param::Size,
 };
 
@@ -124,13 +124,7 @@ impl Limiter {
         }
         drop(pass);
 
-        let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: true };
-        let attachment =
-            wgpu::RenderPassColorAttachment { view: &output.picture.view, resolve_target: None, ops };
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(attachment)],
-            ..Default::default()
-        });
+        let mut pass = begin_pass(encoder, &output.picture.view, wgpu::LoadOp::Load);
         pass.set_pipeline(&self.repeat);
         pass.set_bind_group(0, &before.to_repeat, &[]);
         pass.draw_indirect(&self.verdict, 0);
@@ -183,11 +177,8 @@ fn bind(
     picture: Option<&Picture>,
 ) -> wgpu::BindGroup {
     let buffers = buffers.iter().map(|(binding, buffer)| (*binding, buffer.as_entire_binding()));
-    let resources =
-        buffers.chain(picture.map(|picture| (1, wgpu::BindingResource::TextureView(&picture.view))));
-    let entries: Vec<_> =
-        resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-    gpu.create(|device| {
-        device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-    })
+    gpu.bind(
+        layout,
+        buffers.chain(picture.map(|picture| (1, wgpu::BindingResource::TextureView(&picture.view)))),
+    )
 }

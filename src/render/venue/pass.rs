@@ -53,11 +53,7 @@ impl Pipelines {
         let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
         let entries: Vec<_> = (0..).zip(types).map(entry).collect();
         let layout = wgpu::BindGroupLayoutDescriptor { label: Some("venue"), entries: &entries };
-        let sampler = |filter| {
-            let descriptor =
-                wgpu::SamplerDescriptor { mag_filter: filter, min_filter: filter, ..Default::default() };
-            gpu.device().create_sampler(&descriptor)
-        };
+        let sampler = |filter| gpu.sampler(filter, wgpu::AddressMode::ClampToEdge);
         Ok(Arc::new(Self {
             gpu: gpu.clone(),
             format,
@@ -151,12 +147,7 @@ impl Viewer {
             wgpu::BindingResource::TextureView(&picture.view),
             wgpu::BindingResource::Sampler(if is_exact { exact } else { smooth }),
         ];
-        let entries: Vec<_> = (0..)
-            .zip(resources)
-            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-            .collect();
-        let descriptor = wgpu::BindGroupDescriptor { label: Some("venue"), layout, entries: &entries };
-        let bindings = Arc::new(gpu.create(|device| device.create_bind_group(&descriptor)));
+        let bindings = Arc::new(gpu.bind(layout, (0..).zip(resources)));
         if self.bindings.len() == PICTURES_KEPT {
             self.bindings.pop_front();
         }

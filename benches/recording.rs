@@ -27,7 +27,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use common::percentile;
 use virga::{
-    cli::source::{Options, Player},
+    cli::{player::Player, source::Options},
     gpu::{Gpu, Picture, readback},
     param::Size,
     record::{Export, Recorder, State, Target},

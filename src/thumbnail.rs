@@ -194,8 +194,7 @@ impl Studio {
         }
         let gpu = self.gpu.take().filter(|gpu| gpu.lost().is_none()).map_or_else(Gpu::headless, Ok)?;
         self.gpu = Some(gpu.clone());
-        let remembers =
-            plugins.values().flatten().any(|program| program.targets.iter().any(|target| target.persistent));
+        let remembers = plugins.values().flatten().any(|program| program.has_memory());
         let show = Show { canvas: SIZE, air: Cue::new("", Origin::default(), look), ..Show::default() };
         let mut engine =
             Engine::new(gpu.clone(), show, Options { plain: false, flash_limit: false, live: false })?;
@@ -275,8 +274,7 @@ fn music(time: f64) -> Features {
 }
 
 fn prune(cache: &Path) {
-    let mut files: Vec<_> =
-        fs::read_dir(cache).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut files = file::files_in(cache, "jpg");
     if files.len() > MAX_FILES {
         files.sort_by_cached_key(|file| modified(file));
         files[..files.len() - MAX_FILES].iter().for_each(|file| drop(fs::remove_file(file)));

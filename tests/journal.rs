@@ -246,8 +246,10 @@ fn the_budget_removes_the_oldest_automatic_journals_and_never_a_named_or_marked_
     }
     let named = journal::keep(&paths[0], "a/b").unwrap();
     journal::prune(&home.path(""), 250_000).unwrap();
-    let mut left: Vec<_> =
-        journal::list(&home.path(""), Vec::new()).into_iter().map(|set| (set.name, set.kept)).collect();
+    let mut left: Vec<_> = journal::list(&home.path(""), Vec::new())
+        .into_iter()
+        .map(|set| (set.name, !set.is_automatic || !set.markers.is_empty()))
+        .collect();
     left.sort();
     assert_eq!(
         left,

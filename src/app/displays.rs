@@ -25,9 +25,8 @@ pub fn connected(app: &App) -> Vec<Display> {
     let mut displays = Vec::<Display>::new();
     for handle in app.available_monitors() {
         let given = handle.name().unwrap_or_else(|| "Display".into());
-        let names = [given.clone()].into_iter().chain((2..).map(|twin| format!("{given} ({twin})")));
-        let name =
-            names.into_iter().find(|name| displays.iter().all(|other| other.name != *name)).unwrap_or(given);
+        let is_taken = |name: &str| displays.iter().any(|other| other.name == name);
+        let name = crate::file::first_free(&given, |twin| format!("{given} ({twin})"), is_taken);
         let (origin, size) = (handle.position().into(), Size::new(handle.size().width, handle.size().height));
         let millihertz =
             handle.refresh_rate_millihertz().filter(|rate| *rate > 0).unwrap_or(USUAL_MILLIHERTZ);

@@ -16,6 +16,8 @@ pub use restart::{Handover, Recording};
 pub use run::{Mode, Plan};
 pub use window::check_display;
 
+pub use run::INTERRUPTED_STATUS;
+
 use std::time::Duration;
 
 use anyhow::Result;

@@ -21,7 +21,7 @@ const LAST_WORDS: Duration = Duration::from_millis(250);
 /// A second Ctrl-C this much later ends virga at once. Sooner, it is one signal that came by two ways.
 const INSISTENCE: Duration = Duration::from_secs(1);
 /// By custom, 128 and SIGINT's number.
-const INTERRUPTED_STATUS: i32 = 130;
+pub const INTERRUPTED_STATUS: i32 = 130;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 

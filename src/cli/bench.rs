@@ -53,27 +53,16 @@ struct Report {
 pub fn run(args: Args) -> Result<()> {
     let gpu = Gpu::headless()?;
     let mut player = args.options.player(&gpu, &args.source, 0.0, args.plain)?;
-    let mut time = |frame: u64| -> Result<(Duration, Duration)> {
-        let start = Instant::now();
-        player.frame(frame)?;
-        let submitted = start.elapsed();
-        gpu.finish().map_err(Error::msg)?;
-        Ok((start.elapsed(), submitted))
-    };
-    (0..WARM_UP_FRAMES).try_for_each(|frame| time(frame).map(drop))?;
+    let mut draw = |frame| player.frame(frame).map(drop);
+    time(&gpu, 0..WARM_UP_FRAMES, &mut draw)?;
     let resources = gpu.resources_created();
-    let (mut whole, mut cpu): (Vec<_>, Vec<_>) =
-        (WARM_UP_FRAMES..WARM_UP_FRAMES + args.frames).map(time).collect::<Result<_>>()?;
-    whole.sort();
-    cpu.sort();
-    let at =
-        |times: &[Duration], percent: usize| times[(times.len() - 1) * percent / 100].as_nanos() as f64 / 1e6;
+    let (whole, cpu) = time(&gpu, WARM_UP_FRAMES..WARM_UP_FRAMES + args.frames, &mut draw)?;
     let report = Report {
-        ms_per_frame: at(&whole, 50),
-        fastest_ms: at(&whole, 0),
-        p99_ms: at(&whole, 99),
-        slowest_ms: at(&whole, 100),
-        cpu_ms_per_frame: at(&cpu, 50),
+        ms_per_frame: whole.at(50),
+        fastest_ms: whole.at(0),
+        p99_ms: whole.at(99),
+        slowest_ms: whole.at(100),
+        cpu_ms_per_frame: cpu.at(50),
         gpu_resources_created: gpu.resources_created() - resources,
         frames: args.frames,
         width: player.size.width,
@@ -83,6 +72,35 @@ pub fn run(args: Args) -> Result<()> {
     };
     let text = if args.json { serde_json::to_string(&report)? } else { report.in_words() };
     Ok(writeln!(std::io::stdout(), "{text}")?)
+}
+
+/// Sorted.
+pub struct Times(Vec<Duration>);
+
+impl Times {
+    /// In milliseconds.
+    pub fn at(&self, percent: usize) -> f64 {
+        self.0[(self.0.len() - 1) * percent / 100].as_nanos() as f64 / 1e6
+    }
+}
+
+/// How long frames take until the GPU has finished them, and until it has been handed them.
+pub fn time(
+    gpu: &Gpu,
+    frames: std::ops::Range<u64>,
+    mut draw: impl FnMut(u64) -> Result<()>,
+) -> Result<(Times, Times)> {
+    let time = |frame| -> Result<_> {
+        let start = Instant::now();
+        draw(frame)?;
+        let submitted = start.elapsed();
+        gpu.finish().map_err(Error::msg)?;
+        Ok((start.elapsed(), submitted))
+    };
+    let (mut whole, mut submitted): (Vec<_>, Vec<_>) = frames.map(time).collect::<Result<_>>()?;
+    whole.sort();
+    submitted.sort();
+    Ok((Times(whole), Times(submitted)))
 }
 
 impl Report {

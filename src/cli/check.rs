@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use super::source::Home;
+use super::home::Home;
 use crate::{
     file::has_extension,
     library::{plugins::Plugins, source},

@@ -5,12 +5,11 @@ use std::{
     fmt::Display,
     path::{Path, PathBuf},
     sync::Arc,
-    time::Instant,
 };
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 
-use super::source::{Home, parse_fps};
+use super::{bench, home::Home, source::parse_fps};
 use crate::{
     control,
     engine::Offline,
@@ -145,7 +144,7 @@ fn check_devices(home: &Home, report: &mut Report) {
     let inputs = sound::input_devices();
     let names: Vec<_> = inputs.iter().map(|device| device.name.as_str()).collect();
     let chosen = home.settings.sound.device.as_ref().filter(|_| home.settings.sound.enabled);
-    match chosen.filter(|id| inputs.iter().all(|device| device.id != **id)) {
+    match chosen.filter(|id| !inputs.iter().any(|device| device.answers_to(id))) {
         Some(id) => report.say(
             "sound",
             Level::Error,
@@ -232,13 +231,7 @@ fn frame_ms(gpu: &Gpu, set: &Set, cell: &Cell, canvas: Size, fps: f64, home: &Ho
     let mut offline =
         Offline::new(gpu.clone(), show, home.library.clone(), options, Timeline { start: 0.0, fps }, None)?;
     offline.engine.leaves_empty = Box::new(Medium::needs_permission);
-    let mut times = Vec::new();
-    for frame in 0..WARM_FRAMES + TIMED_FRAMES {
-        let began = Instant::now();
-        offline.frame(frame)?;
-        gpu.finish().map_err(|cause| anyhow!(cause))?;
-        times.extend((frame >= WARM_FRAMES).then(|| began.elapsed()));
-    }
-    times.sort();
-    Ok(times[times.len() / 2].as_secs_f64() * 1e3)
+    let mut draw = |frame| offline.frame(frame).map(drop);
+    bench::time(gpu, 0..WARM_FRAMES, &mut draw)?;
+    Ok(bench::time(gpu, WARM_FRAMES..WARM_FRAMES + TIMED_FRAMES, &mut draw)?.0.at(50))
 }

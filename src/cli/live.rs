@@ -9,7 +9,10 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use super::source::{self, Home, Opened, parse_seconds};
+use super::{
+    home::Home,
+    source::{self, Opened, parse_seconds},
+};
 use crate::{
     app::{self, Handover, Mode, Plan, Recording},
     file::{self, has_extension},

@@ -4,10 +4,12 @@ mod analyze;
 mod bench;
 mod check;
 mod doctor;
+pub mod home;
 mod live;
 mod log;
 mod new;
 mod pack;
+pub mod player;
 mod render;
 pub mod source;
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::source::Home;
+use super::home::Home;
 use crate::{
     library::pack::{MAP_FILE, pack},
     notice::fail_on_errors,

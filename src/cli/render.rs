@@ -11,14 +11,15 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::source::{self, Player, parse_seconds};
+use super::{
+    player::Player,
+    source::{self, parse_seconds},
+};
 use crate::{
     gpu::Gpu,
     record::{Codec, Excerpt, Export, Progress, Quality, Target},
 };
 
-/// What a shell reports for a program that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
 /// Where no terminal shows a bar, a log gets a line this often.
 const LOG_INTERVAL: Duration = Duration::from_secs(5);
 const MOST_FRAMES: u64 = 1_000_000_000;
@@ -84,7 +85,7 @@ pub fn run(args: Args) -> Result<()> {
     // The first signal finishes the file, and the second does not wait for that.
     ctrlc::set_handler(|| {
         if STOP.swap(true, Relaxed) {
-            process::exit(INTERRUPTED);
+            process::exit(crate::app::INTERRUPTED_STATUS);
         }
     })?;
     let mut opened = Some(player);
@@ -94,7 +95,7 @@ pub fn run(args: Args) -> Result<()> {
     report.notices.iter().for_each(|notice| eprintln!("warning: {notice}"));
     if report.cancelled {
         eprintln!("Stopped early. {report}");
-        process::exit(INTERRUPTED);
+        process::exit(crate::app::INTERRUPTED_STATUS);
     }
     eprintln!("{report}");
     Ok(())

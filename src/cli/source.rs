@@ -7,23 +7,16 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::home::Home;
 use crate::{
-    engine::Offline,
-    file::{self, Folders, json::Loaded},
-    gpu::{Gpu, Picture},
-    journal::{self, Journal, Replay},
-    library::{
-        plugins::Plugins,
-        source::{self, Source},
-    },
-    live::Settings,
+    file::json::Loaded,
+    journal,
+    library::source,
     media::Medium,
-    notice::{Notice, fail_on_errors, suggestion},
+    notice::{Notice, suggestion},
     param::{Size, position_by_name},
-    render,
-    show::{Address, Arrange, Cell, Command, Deck, Desk, Edit, Happening, Input, Set, Show, review},
-    sound::Track,
-    time::{DEFAULT_FPS, FPS_RANGE, Timeline},
+    show::{Address, Command, Deck, Desk, Edit, Happening, Input, Show, review},
+    time::FPS_RANGE,
 };
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -46,39 +39,6 @@ pub struct Options {
     /// Let flashes through that may trigger seizures
     #[arg(long)]
     pub no_flash_limit: bool,
-}
-
-/// The user's folders and settings.
-pub struct Home {
-    pub folders: Folders,
-    pub settings: Settings,
-    pub library: Plugins,
-    /// What was wrong with the settings.
-    pub notices: Vec<Notice>,
-}
-
-impl Home {
-    pub fn of_user() -> Result<Self> {
-        let folders = Folders::of_user()?;
-        let Loaded { content: settings, notices } = Settings::load(&folders);
-        Ok(Self { library: Plugins::new(&folders, &settings.plugin_folders), folders, settings, notices })
-    }
-
-    /// Any source as a set, with its name: a lone look becomes its only cell.
-    pub fn open_set(&self, source: &Path) -> Result<(String, Set, Vec<Notice>)> {
-        let Loaded { content, notices } = source::open(source, &self.folders, &self.library)?;
-        let is_look = matches!(content, Source::Preset(_) | Source::Stage { .. });
-        let show = content.into_show(&self.library)?;
-        let mut set = Arc::unwrap_or_clone(show.set);
-        if is_look {
-            set.arrange(Arrange::AddCells {
-                page: 0,
-                index: 0,
-                cells: vec![Cell::new(show.air.name, show.air.look)],
-            })?;
-        }
-        Ok((file::name_of(source), set, notices))
-    }
 }
 
 /// A source with the options applied.
@@ -104,7 +64,7 @@ impl Options {
 
     /// What the options set counts as part of the source, not as an unsaved edit.
     pub fn apply(&self, show: Show, home: &Home) -> Result<Opened> {
-        let looks = [Deck::Air, Deck::Overlay, Deck::Master].into_iter().filter_map(|deck| show.look(deck));
+        let looks = show.looks_on_air();
         let plugins = Arc::new(source::plugins_of(looks.map(|look| &**look), &home.library));
         let mut notices = review(&show.air.name, &show.air.look, &plugins);
         let (was_edited, set_edited) = (show.air.is_edited(), show.set_edited);
@@ -139,95 +99,6 @@ impl Options {
             show.air.saved = show.air.look.clone();
         }
         Ok(Opened { show, events, notices })
-    }
-
-    /// Opens any source, a journal too, to be drawn frame by frame from `start` seconds.
-    pub fn player(&self, gpu: &Gpu, source: &Path, start: f64, plain: bool) -> Result<Player> {
-        let home = Home::of_user()?;
-        home.notices.iter().for_each(Notice::log);
-        let drawing = render::Options {
-            plain,
-            flash_limit: home.settings.flash_limit && !self.no_flash_limit,
-            live: false,
-        };
-        if journal::is_journal(source) {
-            return self.replay(gpu, Journal::open(source)?, start, home.library, drawing);
-        }
-        let Opened { show, events, notices } = self.open(source, &home)?;
-        fail_on_errors(notices)?;
-        let (size, timeline) = (show.canvas, Timeline { start, fps: self.fps.unwrap_or(DEFAULT_FPS) });
-        let track = self.audio.as_deref().map(Track::open).transpose()?;
-        let track = track.map(|track| track.with_gain(home.settings.sound.gain));
-        let seconds = track.as_ref().map(|track| track.duration() - start);
-        let mut offline = Offline::new(gpu.clone(), show, home.library, drawing, timeline, track)?;
-        events.into_iter().try_for_each(|event| offline.apply(event))?;
-        Ok(Player {
-            size,
-            timeline,
-            seconds,
-            sound: self.audio.clone(),
-            frames: Frames::Show(Box::new(offline)),
-        })
-    }
-
-    fn replay(
-        &self,
-        gpu: &Gpu,
-        journal: Journal,
-        start: f64,
-        library: Plugins,
-        drawing: render::Options,
-    ) -> Result<Player> {
-        ensure!(
-            self.values.is_empty() && self.images.is_empty(),
-            "a journal plays as it was played: leave out --set and --image"
-        );
-        let duration = journal.duration();
-        ensure!(
-            (0.0..duration).contains(&start),
-            "--start {start} lies outside the journal, which lasts {duration:.1} s"
-        );
-        let size = self.size.unwrap_or(journal.header.canvas);
-        let timeline = Timeline { start, fps: self.fps.unwrap_or(journal.header.fps) };
-        let sound =
-            self.audio.clone().or(Some(journal::sound_path(&journal.path)).filter(|sound| sound.is_file()));
-        let replay = Replay::new(gpu.clone(), journal, library, drawing, size)?;
-        Ok(Player {
-            size,
-            timeline,
-            seconds: Some(duration - start),
-            sound,
-            frames: Frames::Journal(Box::new(replay)),
-        })
-    }
-}
-
-pub struct Player {
-    pub size: Size,
-    pub timeline: Timeline,
-    /// The length from the start that a track or a journal implies.
-    pub seconds: Option<f64>,
-    /// The file whose sound belongs with the frames, from `timeline.start` on.
-    pub sound: Option<PathBuf>,
-    frames: Frames,
-}
-
-enum Frames {
-    Show(Box<Offline>),
-    Journal(Box<Replay>),
-}
-
-impl Player {
-    /// Each call asks for a later frame. The GPU may still be drawing it when this returns.
-    pub fn frame(&mut self, n: u64) -> Result<Picture> {
-        match &mut self.frames {
-            Frames::Show(offline) => offline.frame(n),
-            Frames::Journal(replay) => {
-                let frame = replay.frame(self.timeline, n);
-                replay.take_notices().iter().for_each(Notice::log);
-                frame
-            }
-        }
     }
 }
 

@@ -2,16 +2,16 @@
 
 use std::{
     fs, mem,
-    path::{Path, PathBuf},
+    path::PathBuf,
     sync::Arc,
-    time::{Duration, Instant, SystemTime},
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, ensure};
 
 use super::{Map, Shared, settings::map_path};
 use crate::{
-    file::{self, Folders, json},
+    file::{self, Folders, Stamp, json},
     notice::Notice,
 };
 
@@ -22,9 +22,9 @@ pub struct MapFile {
     shared: Arc<Shared>,
     folders: Folders,
     path: PathBuf,
-    /// The map as last read or written, and the file's time and length then.
+    /// The map as last read or written, and the file as it was then.
     saved: Arc<Map>,
-    stamp: Option<(SystemTime, u64)>,
+    stamp: Stamp,
     /// The file could not be read, so it holds work that the map does not.
     unreadable: bool,
     unwritable: bool,
@@ -35,8 +35,16 @@ impl MapFile {
     pub fn open(shared: Arc<Shared>, folders: Folders) -> Self {
         let (path, saved) = (shared.settings.load().map_path(&folders), shared.mapper.lock().map().clone());
         let listed = Instant::now();
-        let mut file =
-            Self { shared, folders, path, saved, stamp: None, unreadable: false, unwritable: false, listed };
+        let mut file = Self {
+            shared,
+            folders,
+            path,
+            saved,
+            stamp: Stamp::default(),
+            unreadable: false,
+            unwritable: false,
+            listed,
+        };
         file.load(Some(Map::default()));
         file.list();
         file
@@ -52,7 +60,7 @@ impl MapFile {
         if wanted != self.path {
             self.path = wanted;
             self.load(Some(Map::default()));
-        } else if stamp(&self.path).is_some_and(|stamp| Some(stamp) != self.stamp) {
+        } else if self.path.exists() && Stamp::of(&self.path) != self.stamp {
             self.load(None);
         }
         if seldom {
@@ -62,8 +70,8 @@ impl MapFile {
 
     /// `otherwise` takes the map's place if there is no file to read. Without it, the map plays on.
     fn load(&mut self, otherwise: Option<Map>) {
-        self.stamp = stamp(&self.path);
-        let read = self.stamp.map(|_| Map::read(&self.path)).transpose();
+        self.stamp = Stamp::of(&self.path);
+        let read = self.stamp.exists().then(|| Map::read(&self.path)).transpose();
         (self.unreadable, self.unwritable) = (read.is_err(), false);
         let loaded = read.unwrap_or_else(|error| {
             self.shared.tell(Notice::error(error.context("the map cannot be used")));
@@ -86,7 +94,7 @@ impl MapFile {
             return;
         }
         match self.set_unreadable_aside().and_then(|()| json::write(&self.path, &map)) {
-            Ok(()) => (self.saved, self.stamp, self.unwritable) = (map, stamp(&self.path), false),
+            Ok(()) => (self.saved, self.stamp, self.unwritable) = (map, Stamp::of(&self.path), false),
             Err(_) if mem::replace(&mut self.unwritable, true) => {}
             Err(error) => self.shared.tell(Notice::error(error.context("the map is not saved"))),
         }
@@ -120,11 +128,8 @@ impl MapFile {
     }
 
     fn list(&mut self) {
-        let paths =
-            fs::read_dir(self.folders.maps()).into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut names: Vec<_> =
-            paths.filter(|path| file::has_extension(path, &["json"])).map(|path| file::stem(&path)).collect();
-        names.sort_by_key(|name| name.to_lowercase());
+        let names =
+            file::files_in(&self.folders.maps(), "json").iter().map(|path| file::stem(path)).collect();
         self.shared.status.lock().maps = names;
         self.listed = Instant::now();
     }
@@ -135,9 +140,4 @@ impl Drop for MapFile {
         self.save();
         self.copy();
     }
-}
-
-fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
-    let metadata = fs::metadata(path).ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
 }

@@ -46,6 +46,10 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub fn ignores(&self, device: &str) -> bool {
+        self.ignored_devices.iter().any(|name| name.eq_ignore_ascii_case(device))
+    }
+
     /// The map's file, which exists once something has been mapped.
     pub fn map_path(&self, folders: &Folders) -> PathBuf {
         map_path(&self.map, folders)

@@ -100,7 +100,7 @@ impl Motion {
         self.frames += u64::from(is_new || !now.paused);
         // Feedback shaders seed their pictures on frame 0, and these two have just cleared them.
         let is_cleared = reset || program.version != self.first_frame.1;
-        if is_cleared && program.targets.iter().any(|target| target.persistent) {
+        if is_cleared && program.has_memory() {
             self.first_frame = (self.frames - 1, program.version);
         }
 

@@ -7,7 +7,7 @@ use crate::{
     gpu::{Gpu, Picture},
     library::plugins::Plugins,
     render::Options,
-    show::{Command, Deck, Show},
+    show::{Command, Show},
     sound::{Features, Track},
     time::Timeline,
 };
@@ -64,7 +64,7 @@ impl Offline {
     fn load_plugins(&mut self) -> Result<()> {
         let desk = self.engine.desk();
         let show = &desk.show;
-        let shown = [Deck::Air, Deck::Overlay, Deck::Master].into_iter().filter_map(|deck| show.look(deck));
+        let shown = show.looks_on_air();
         let stages =
             shown.chain(show.pending.iter().map(|pending| &pending.cue.look)).flat_map(|look| look.stages());
         let transition = show.pending.as_ref().map(|_| &show.set.transition);

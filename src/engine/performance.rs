@@ -289,8 +289,7 @@ impl Performance {
     fn scene(&mut self, input: &Input, now: &Now, pictures: &mut Pictures) -> Scene {
         let Self { desk: Desk { show, .. }, progress, moving, .. } = self;
         moving.clear();
-        let ended = progress.leaving.iter_mut().map(|leaving| leaving.fade.advance(now)).collect::<Vec<_>>();
-        progress.leaving.drain(..ended.iter().rposition(|ended| *ended).map_or(0, |last| last + 1));
+        Fade::advance_all(&mut progress.leaving, |leaving| &mut leaving.fade, now);
 
         let mut transition = None;
         let mut lead_from = |from: Vec<LayerScene>, stage: Option<StageScene>| {

@@ -14,6 +14,7 @@ use crate::{
     param::{Kind, Param, Value},
     render::LayerScene,
     show::{Address, Deck, Host, Id, Layer, Look},
+    time::ease,
 };
 
 /// Recalls that can overlap. Past this the oldest, which is all but gone, is dropped.
@@ -43,10 +44,15 @@ pub struct Fade {
 }
 
 impl Fade {
-    /// Tells whether it has ended.
-    pub fn advance(&mut self, now: &Now) -> bool {
-        self.progress = if self.seconds > 0.0 { self.progress + now.wall_delta / self.seconds } else { 1.0 };
-        self.progress >= 1.0
+    /// Moves each item's fade on. One that ends takes all older ones with it, since it hides them.
+    pub fn advance_all<T>(items: &mut Vec<T>, fade_of: impl Fn(&mut T) -> &mut Self, now: &Now) {
+        let mut ended = 0;
+        for (index, fade) in items.iter_mut().map(fade_of).enumerate() {
+            fade.progress =
+                if fade.seconds > 0.0 { fade.progress + now.wall_delta / fade.seconds } else { 1.0 };
+            ended = if fade.progress >= 1.0 { index + 1 } else { ended };
+        }
+        items.drain(..ended);
     }
 }
 
@@ -92,8 +98,7 @@ impl Voice {
         pictures: &mut Pictures,
     ) -> Vec<LayerScene> {
         let Part { deck, look, plays } = part;
-        let ended = self.morphs.iter_mut().map(|morph| morph.fade.advance(now)).collect::<Vec<_>>();
-        self.morphs.drain(..ended.iter().rposition(|ended| *ended).map_or(0, |last| last + 1));
+        Fade::advance_all(&mut self.morphs, |morph| &mut morph.fade, now);
 
         // Each look is modulated in full and the results are mixed, so links morph along with values.
         let amounts: Vec<_> = self.morphs.iter().map(|morph| ease(morph.fade.progress)).collect();
@@ -152,10 +157,6 @@ impl Voice {
         }
         layers
     }
-}
-
-fn ease(progress: f64) -> f64 {
-    progress * progress * (3.0 - 2.0 * progress)
 }
 
 /// One look's modulated values in one tick. The followers that it does not use are forgotten.

@@ -78,7 +78,7 @@ pub fn take_version(object: &mut Unknown, newest: u32) -> Result<()> {
     refuse_newer(number.with_context(|| format!("version is a number from 1 up, not {version}"))?, newest)
 }
 
-fn refuse_newer(version: f64, newest: u32) -> Result<()> {
+pub fn refuse_newer(version: f64, newest: u32) -> Result<()> {
     if version > newest.into() {
         bail!("version {version} is newer than this virga, which reads up to version {newest}; update virga");
     }

@@ -1,11 +1,14 @@
 //! Reading files as people save them, and writing them so that none is ever left half done.
 
+pub mod ffmpeg;
 mod folders;
 pub mod json;
+mod listing;
 mod name;
 
 pub use folders::Folders;
-pub use name::{free_name, name_of, path_for};
+pub use listing::{Stamp, files_below, files_in};
+pub use name::{first_free, free_name, name_of, path_for};
 
 use std::{
     fs,

@@ -35,8 +35,15 @@ pub fn name_of(path: &Path) -> String {
 
 /// `name`, or the first of `name 2`, `name 3` and so on that is free.
 pub fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let copies = (2..).map(|copy| format!("{name} {copy}"));
-    std::iter::once(name.to_owned()).chain(copies).find(|name| !is_taken(name)).unwrap_or_default()
+    first_free(name, |copy| format!("{name} {copy}"), is_taken)
+}
+
+/// `name`, or the first that is free of those that `numbered` makes from 2 on.
+pub fn first_free(name: &str, numbered: impl Fn(u64) -> String, is_taken: impl Fn(&str) -> bool) -> String {
+    std::iter::once(name.to_owned())
+        .chain((2..).map(numbered))
+        .find(|name| !is_taken(name))
+        .unwrap_or_default()
 }
 
 fn is_special(character: char) -> bool {

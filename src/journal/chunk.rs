@@ -5,12 +5,12 @@
 
 use std::io::{self, Read, Seek, Write};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use flate2::{Compression, read::DeflateDecoder, write::DeflateEncoder};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::VERSION;
-use crate::file::MIB;
+use crate::file::{MIB, json};
 
 pub const SIGNATURE: &[u8; 14] = b"virga journal\n";
 const HEAD_BYTES: u64 = 17;
@@ -62,11 +62,7 @@ pub fn write(out: &mut impl Write, kind: Kind, time: f64, body: &[u8]) -> io::Re
 pub fn index(file: &mut io::BufReader<impl Read + Seek>, file_bytes: u64) -> Result<Vec<Chunk>> {
     ensure!(take(file).ok().as_ref() == Some(SIGNATURE), "it is not a virga journal");
     let version = u32::from_le_bytes(take(file).context("it ends before its first frame")?);
-    if version > VERSION {
-        bail!(
-            "version {version} is newer than this virga, which reads up to version {VERSION}; update virga"
-        );
-    }
+    json::refuse_newer(version.into(), VERSION)?;
     let mut offset = file.stream_position()?;
     let mut next = || {
         let kind = *Kind::ALL.get(usize::from(take::<1>(file).ok()?[0]))?;

@@ -42,8 +42,8 @@ pub struct PastSet {
     pub began: String,
     pub seconds: f64,
     pub markers: Vec<f64>,
-    /// Named, kept or marked, and so never removed.
-    pub kept: bool,
+    /// Nobody has named it.
+    pub is_automatic: bool,
 }
 
 /// A name for a journal that begins now, apart from that of any other copy of virga.
@@ -54,8 +54,8 @@ pub fn automatic_path(folder: &Path) -> PathBuf {
 
 /// The journals that can be played, newest first: those in a folder, and some from elsewhere.
 pub fn list(folder: &Path, others: Vec<PathBuf>) -> Vec<PastSet> {
-    let journals = files(folder).filter(|path| file::has_extension(path, &[EXTENSION]));
-    let journals = journals.chain(others).collect::<BTreeSet<_>>().into_iter();
+    let journals =
+        file::files_in(folder, EXTENSION).into_iter().chain(others).collect::<BTreeSet<_>>().into_iter();
     let mut sets: Vec<_> =
         journals.filter_map(|path| Some(PastSet::of(&Journal::open(&path).ok()?))).collect();
     sets.sort_by(|a, b| b.began.cmp(&a.began));
@@ -67,7 +67,7 @@ impl PastSet {
         let (name, markers) = (file::name_of(&journal.path), journal.markers());
         Self {
             path: journal.path.clone(),
-            kept: !name.starts_with(AUTOMATIC) || !markers.is_empty(),
+            is_automatic: is_automatic(&journal.path),
             name,
             began: journal.header.began.clone(),
             seconds: journal.duration(),
@@ -89,9 +89,8 @@ pub fn keep(journal: &Path, name: &str) -> Result<PathBuf> {
 
 /// Removes the oldest automatic journals until the rest fit in `budget_bytes`.
 pub fn prune(folder: &Path, budget_bytes: u64) -> Result<()> {
-    let automatic =
-        |path: &PathBuf| file::has_extension(path, &[EXTENSION]) && file::stem(path).starts_with(AUTOMATIC);
-    let mut journals: Vec<_> = files(folder).filter(automatic).collect();
+    let mut journals = file::files_in(folder, EXTENSION);
+    journals.retain(|path| is_automatic(path));
     // Their names begin with the date.
     journals.sort_by(|a, b| b.cmp(a));
     let size = |journal: &Path| -> u64 {
@@ -119,6 +118,10 @@ pub fn remove(journal: &Path) -> Result<()> {
         .with_context(|| format!("cannot remove {}", journal.display()))
 }
 
+fn is_automatic(journal: &Path) -> bool {
+    file::stem(journal).starts_with(AUTOMATIC)
+}
+
 /// One that cannot be looked into, such as a later version's, counts as marked.
 fn is_marked(journal: &Path) -> bool {
     let marked = || -> Result<bool> {
@@ -138,8 +141,4 @@ fn with_companions(journal: &Path) -> impl Iterator<Item = PathBuf> {
 pub fn sound_path(journal: &Path) -> PathBuf {
     // Added to the whole name, so that a user's own `night.flac` is never taken for it.
     journal.with_added_extension(SoundRecorder::EXTENSION)
-}
-
-fn files(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }

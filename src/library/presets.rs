@@ -58,7 +58,7 @@ impl Shelf {
 
     /// The user's files by name, then the bundled ones.
     pub fn list(&self) -> Vec<Entry> {
-        let own = files_in(&self.folder)
+        let own = file::files_in(&self.folder, "json")
             .into_iter()
             .map(|path| Entry { name: file::name_of(&path), origin: Origin::File(path) });
         own.chain(self.bundled()).collect()
@@ -109,7 +109,10 @@ impl Shelf {
     }
 
     pub fn deleted(&self) -> Vec<Deleted> {
-        files_in(&self.bin()).into_iter().map(|path| Deleted { name: file::name_of(&path), path }).collect()
+        file::files_in(&self.bin(), "json")
+            .into_iter()
+            .map(|path| Deleted { name: file::name_of(&path), path })
+            .collect()
     }
 
     pub fn restore(&self, deleted: &Deleted) -> Result<PathBuf> {
@@ -201,18 +204,10 @@ fn fill_cells(set: &mut Set, origin: &Origin, notices: &mut Vec<crate::notice::N
     }
 }
 
-fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<_> =
-        paths.filter(|path| file::has_extension(path, &["json"]) && !file::is_hidden(path)).collect();
-    files.sort_by_cached_key(|path| file::name_of(path).to_lowercase());
-    files
-}
-
 /// Letter case is ignored, as Windows and macOS would ignore it.
 fn existing(folder: &Path, name: &str) -> Option<PathBuf> {
     let name = name.trim().to_lowercase();
-    files_in(folder).into_iter().find(|path| file::name_of(path).to_lowercase() == name)
+    file::files_in(folder, "json").into_iter().find(|path| file::name_of(path).to_lowercase() == name)
 }
 
 fn free_path(folder: &Path, name: &str) -> Result<PathBuf> {

@@ -7,10 +7,9 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use walkdir::WalkDir;
 
 use super::{
-    plugins::{MAX_DEPTH, Plugins},
+    plugins::Plugins,
     presets::{self, Shelf},
 };
 use crate::{
@@ -90,11 +89,9 @@ pub fn open_document(origin: &Origin) -> Result<Loaded<Source>> {
 
 /// Shaders are not compiled here: a folder may hold thousands.
 fn open_folder(folder: &Path) -> Loaded<Source> {
-    let walk = WalkDir::new(folder).follow_links(true).max_depth(MAX_DEPTH).sort_by_file_name().into_iter();
-    let entries = walk.filter_entry(|entry| entry.depth() == 0 || !file::is_hidden(entry.path())).flatten();
     let mut notices = Vec::new();
-    let cells = entries.filter(|entry| entry.file_type().is_file()).filter_map(|entry| {
-        let path = entry.path();
+    let cells = file::files_below(folder).filter_map(|path| {
+        let path = path.as_path();
         file::ensure_storable(path).map_err(|error| notices.push(Notice::warning(error))).ok()?;
         let look = if file::has_extension(path, plugin::EXTENSIONS) {
             Look::of(vec![Stage::new(path.to_string_lossy())]).into()

@@ -7,6 +7,7 @@ mod clerk;
 mod dispatch;
 mod loader;
 mod logbook;
+mod notices;
 mod overload;
 mod pace;
 mod runner;
@@ -26,14 +27,14 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
     thread::{self, JoinHandle},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use anyhow::{Result, anyhow};
 use arc_swap::ArcSwap;
 use parking_lot::{Condvar, Mutex};
 
-use self::{pace::Vsync, runner::Runner};
+use self::{notices::Notices, pace::Vsync, runner::Runner};
 use crate::{
     control::Controls,
     engine::Moving,
@@ -50,10 +51,6 @@ use crate::{
 
 /// How many frame times the status keeps for its graph.
 pub const GRAPH_FRAMES: usize = 180;
-/// Notices that wait to be taken. Past this the oldest go.
-const MAX_NOTICES: usize = 256;
-/// The same words within this time are said once.
-const REPEAT: Duration = Duration::from_secs(3);
 
 pub struct Options {
     pub folders: Folders,
@@ -152,8 +149,6 @@ pub struct FrameTime {
     pub cpu: f32,
     /// Until the GPU had finished too.
     pub busy: f32,
-    /// Since the frame before.
-    pub interval: f32,
 }
 
 /// Only `start`, `wait_for_frame` and `finish` wait.
@@ -241,7 +236,7 @@ impl Live {
     }
 
     pub fn take_notices(&self) -> Vec<Notice> {
-        self.shared.notices.0.lock().waiting.drain(..).collect()
+        self.shared.notices.take()
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -282,35 +277,5 @@ impl Live {
         thread.map_or(Ok(()), |thread| {
             thread.join().unwrap_or_else(|_| Err(anyhow!("the engine failed as it ended")))
         })
-    }
-}
-
-#[derive(Default)]
-struct Notices(Mutex<NoticeQueue>);
-
-#[derive(Default)]
-struct NoticeQueue {
-    waiting: VecDeque<Notice>,
-    recent: HashMap<Notice, Instant>,
-}
-
-impl Notices {
-    fn tell(&self, notice: Notice) {
-        let mut queue = self.0.lock();
-        queue.recent.retain(|_, told| told.elapsed() < REPEAT);
-        if queue.recent.len() >= MAX_NOTICES || queue.recent.insert(notice.clone(), Instant::now()).is_some()
-        {
-            return;
-        }
-        if queue.waiting.len() == MAX_NOTICES {
-            queue.waiting.pop_front();
-        }
-        queue.waiting.push_back(notice.clone());
-        drop(queue);
-        notice.log();
-    }
-
-    fn tell_all(&self, notices: impl IntoIterator<Item = Notice>) {
-        notices.into_iter().for_each(|notice| self.tell(notice));
     }
 }

@@ -24,7 +24,7 @@ use crate::{
     library::plugins::{PluginService, Plugins},
     notice::Notice,
     render,
-    show::{Deck, Desk, History, Inbox, Show},
+    show::{Desk, History, Inbox, Show},
     sound::{Features, Listener},
     time::Tick,
 };
@@ -178,7 +178,6 @@ impl Runner {
     }
 
     fn play(&mut self, pace: &mut Pace) -> Result<()> {
-        let mut last_began = pace.zero;
         while !self.shared.quitting.load(Ordering::Acquire) {
             let tick = pace.next(self.settings.fps, &self.shared.vsync);
             let time = tick.map_or(pace.zero.elapsed().as_secs_f64(), |tick| tick.time);
@@ -190,11 +189,9 @@ impl Runner {
             let (canvas, sound) = self.step(tick, pace.instant(tick.time));
             let cpu = began.elapsed();
             wait_for_gpu(&self.shared.gpu)?;
-            let [cpu, busy, interval] =
-                [cpu, began.elapsed(), began - last_began].map(|time| time.as_secs_f32() * 1e3);
-            last_began = began;
+            let [cpu, busy] = [cpu, began.elapsed()].map(|time| time.as_secs_f32() * 1e3);
             self.frame_times.drain(..(self.frame_times.len() + 1).saturating_sub(GRAPH_FRAMES));
-            self.frame_times.push_back(FrameTime { cpu, busy, interval });
+            self.frame_times.push_back(FrameTime { cpu, busy });
             // A software driver compiles on the cores that draw, and that passes by itself.
             if !self.engine.renderer.is_compiling() {
                 let load = f64::from(busy) / 1e3 * self.settings.fps;
@@ -312,7 +309,7 @@ impl Runner {
 
 fn has_opening_plugins(engine: &Engine) -> bool {
     let desk = engine.desk();
-    let looks = [Deck::Air, Deck::Overlay, Deck::Master].into_iter().filter_map(|deck| desk.show.look(deck));
+    let looks = desk.show.looks_on_air();
     looks.flat_map(|look| look.stages()).all(|stage| desk.plugins.contains_key(&stage.plugin))
 }
 

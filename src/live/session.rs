@@ -143,7 +143,7 @@ impl Session {
         let Some(path) = self.path().filter(|path| path.exists()) else { return Ok(None) };
         let read = || -> Result<Saved> {
             let saved: Saved = serde_json::from_str(&file::read_text(path, 2 * json::MAX_BYTES)?)?;
-            anyhow::ensure!(saved.version <= VERSION, "version {} is newer than this virga", saved.version);
+            json::refuse_newer(saved.version.into(), VERSION)?;
             Ok(saved)
         };
         read().map(Some).or_else(|error| {

@@ -13,6 +13,8 @@ use anyhow::{Context, Result, bail};
 use ffmpeg_sidecar::{ffprobe::ffprobe_path, paths::ffmpeg_path};
 use parking_lot::Mutex;
 
+use crate::file::ffmpeg::{cannot_start, file_url, widen_pipe};
+
 /// Formats that hold their own pictures. Playlists and scripts, which name other inputs, are left out.
 pub const CONTAINERS: &str = "mov,matroska,avi,mxf,mpeg,mpegts,flv,ogg,asf";
 
@@ -37,10 +39,8 @@ fn quiet(program: PathBuf) -> Command {
 
 /// The arguments that open a file as a file, whatever its name or content.
 pub fn file_input(path: &Path) -> Vec<OsString> {
-    let mut name = OsString::from("file:");
-    name.push(path);
     let limits = ["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-i"];
-    limits.into_iter().map(OsString::from).chain([name]).collect()
+    limits.into_iter().map(OsString::from).chain([file_url(path)]).collect()
 }
 
 #[derive(Default)]
@@ -79,11 +79,9 @@ impl Line {
     }
 
     pub fn spawn(&self, command: &mut Command) -> Result<Process> {
-        let mut child = command.spawn().with_context(|| {
-            format!("cannot run {} (video needs ffmpeg 5.1 or later)", command.get_program().display())
-        })?;
+        let mut child = command.spawn().map_err(cannot_start)?;
         let (output, log) = child.stdout.take().zip(child.stderr.take()).context("ffmpeg has no output")?;
-        widen(&output);
+        widen_pipe(&output, usize::MAX);
         // Read to the end, or a damaged clip's complaints would fill the pipe and stop the decoder.
         let complaint = thread::spawn(move || {
             let lines = BufReader::new(log).split(b'\n').map_while(Result::ok);
@@ -137,14 +135,3 @@ impl Drop for Process {
         }
     }
 }
-
-/// A pipe of 1 MiB instead of 64 KiB saves most of the task switches in each frame.
-#[cfg(target_os = "linux")]
-fn widen(pipe: &ChildStdout) {
-    use std::os::fd::AsRawFd;
-    // SAFETY: the descriptor is open while it is borrowed, and the call takes no pointer.
-    unsafe { libc::fcntl(pipe.as_raw_fd(), libc::F_SETPIPE_SZ, 1 << 20) };
-}
-
-#[cfg(not(target_os = "linux"))]
-fn widen(_: &ChildStdout) {}

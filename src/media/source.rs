@@ -1,13 +1,6 @@
 //! Opens one medium on a thread of its own, and keeps it open for every input that shows it.
 
-use std::{
-    fs::{self, File},
-    io::Read,
-    path::Path,
-    sync::Arc,
-    thread,
-    time::Duration,
-};
+use std::{fs::File, io::Read, path::Path, sync::Arc, thread, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use parking_lot::{Condvar, Mutex};
@@ -113,16 +106,15 @@ impl Opener {
 
     /// Reads the file now, and again whenever it has changed and come to rest.
     fn watch(&mut self, path: &Path) {
-        let stamp = || fs::metadata(path).ok().map(|file| (file.len(), file.modified().ok()));
-        let mut read = stamp();
+        let mut read = file::Stamp::of(path);
         let mut seen = read;
         self.publish(self.read(path));
         while !self.line.is_cut() {
             thread::sleep(POLL);
-            let before = std::mem::replace(&mut seen, stamp());
+            let before = std::mem::replace(&mut seen, file::Stamp::of(path));
             if seen == before && seen != read {
                 read = seen;
-                if seen.is_some() {
+                if seen.exists() {
                     self.publish(self.read(path));
                 }
             }

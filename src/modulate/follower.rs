@@ -138,7 +138,7 @@ fn wave(shape: Shape, cycles: f64, seed: u64) -> f64 {
         Shape::Square => -1.0,
         Shape::Random => random(cycle),
         Shape::SmoothRandom => {
-            let eased = part * part * (3.0 - 2.0 * part);
+            let eased = crate::time::ease(part);
             random(cycle) * (1.0 - eased) + random(cycle + 1.0) * eased
         }
     }

@@ -36,6 +36,11 @@ pub struct Program {
 }
 
 impl Program {
+    /// Whether a frame depends on those before it.
+    pub fn has_memory(&self) -> bool {
+        self.targets.iter().any(|target| target.persistent)
+    }
+
     /// The image files that the header names.
     pub fn imports(&self) -> impl Iterator<Item = &Path> {
         self.images.iter().filter_map(|image| match &image.feed {

@@ -9,9 +9,9 @@ use super::{
     codec::Container,
     convert::frame_bytes,
     ffmpeg::{self, Ffmpeg},
+    gauge::Gauge,
     nut,
     rate::Rate,
-    report::Gauge,
     survey::Hardware,
 };
 use crate::param::Size;

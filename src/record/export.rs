@@ -16,8 +16,10 @@ use super::{
     convert::{Converter, frame_bytes},
     encoder::{BUFFER_SECONDS, Encoding, SOUND_BITRATE},
     excerpt::{Excerpt, Samples},
+    fragments::SLOWEST_BYTES_A_SECOND,
+    gauge::Gauge,
     rate::Rate,
-    report::{Gauge, vanished},
+    report::vanished,
     sink::Sink,
     target::Place,
 };
@@ -32,8 +34,6 @@ const QUEUE_FRAMES: usize = 3;
 const QUEUE_BYTES: usize = 128 << 20;
 /// An encoder that takes no frame for this long has hung.
 const HANG: Duration = Duration::from_secs(120);
-/// Moving an MP4's index to its front copies the file; no disk is slower than this.
-const SLOWEST_BYTES_A_SECOND: u64 = 2_000_000;
 /// A loop's end fades into its start over a third of its length, or this long.
 const LONGEST_FADE_SECONDS: f64 = 2.0;
 const LOWEST_BITRATE: f64 = 20_000.0;
@@ -177,8 +177,8 @@ impl Export {
             let mut canvas = player(frame)?;
             sequel.take_if(|_| index >= fade);
             if let Some((sequel, crossfade)) = &mut sequel {
-                let (part, before) = (index as f32 / fade as f32, sequel(self.frames.end + index)?);
-                canvas = crossfade.draw(&canvas, [part * part * (3.0 - 2.0 * part), 0.0], Some(&before));
+                let (part, before) = (index as f64 / fade as f64, sequel(self.frames.end + index)?);
+                canvas = crossfade.draw(&canvas, [crate::time::ease(part) as f32, 0.0], Some(&before));
             }
             let is_last = index + 1 == length;
             let is_cancelled = step().is_break() && !is_last;

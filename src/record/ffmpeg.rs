@@ -4,9 +4,7 @@
 
 use std::{
     collections::VecDeque,
-    ffi::OsString,
     io::{self, BufRead, BufReader, BufWriter, Read},
-    path::Path,
     process::{Child, ChildStdin, Command, ExitStatus, Stdio},
     sync::{Arc, Weak},
     thread::{self, JoinHandle},
@@ -16,14 +14,12 @@ use std::{
 use anyhow::{Result, anyhow};
 use parking_lot::Mutex;
 
-use super::report::Gauge;
+use super::gauge::Gauge;
+use crate::file::ffmpeg::{CURE, widen_pipe};
 
-pub const CURE: &str = "install ffmpeg 5.1 or later (`sudo apt install ffmpeg`, `brew install ffmpeg` or \
-                        `winget install ffmpeg`), or write PNG pictures, which need none";
 /// How many of ffmpeg's last messages a failure quotes.
 const QUOTED_LINES: usize = 4;
 const LONGEST_LINE: u64 = 1000;
-const PIPE_BYTES: usize = 1 << 20;
 
 /// The ffmpeg beside virga or on the path, with some options.
 pub fn command(options: &str) -> Command {
@@ -39,18 +35,8 @@ pub fn command(options: &str) -> Command {
     command
 }
 
-/// A path that ffmpeg cannot take for an option or a protocol.
-pub fn file_url(path: &Path) -> OsString {
-    let mut url = OsString::from("file:");
-    url.push(path);
-    url
-}
-
 pub fn cannot_start(error: io::Error) -> anyhow::Error {
-    match error.kind() {
-        io::ErrorKind::NotFound => anyhow!("ffmpeg was not found: {CURE}"),
-        _ => anyhow!("ffmpeg cannot be started ({error}): {CURE}"),
-    }
+    anyhow!("{}, or write PNG pictures, which need none", crate::file::ffmpeg::cannot_start(error))
 }
 
 pub struct Ffmpeg {
@@ -86,18 +72,9 @@ impl Ffmpeg {
         Self::start(command, Gauge::new(patience))?.finish()
     }
 
-    /// Linux's pipes hold 64 KiB, so a frame would take dozens of hand-overs. Holding more than a frame
-    /// would hide a hang.
+    /// A pipe that held more than a frame would hide a hang.
     pub fn widen_pipe(&self, frame_bytes: usize) {
-        let bytes = frame_bytes.min(PIPE_BYTES);
-        #[cfg(target_os = "linux")]
-        if let Some(pipe) = &self.pipe {
-            use std::os::fd::AsRawFd;
-            // SAFETY: the descriptor is open, and the call takes no pointer. A refusal only costs speed.
-            unsafe { libc::fcntl(pipe.get_ref().as_raw_fd(), libc::F_SETPIPE_SZ, bytes as libc::c_int) };
-        }
-        #[cfg(not(target_os = "linux"))]
-        let _ = bytes;
+        self.pipe.iter().for_each(|pipe| widen_pipe(pipe.get_ref(), frame_bytes));
     }
 
     /// Writes to the child. If that fails, the child has ended and the error says why.

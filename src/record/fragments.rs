@@ -13,12 +13,13 @@ use anyhow::{Result, ensure};
 
 use super::{
     codec::Container,
-    ffmpeg::{self, Ffmpeg, file_url},
+    ffmpeg::{self, Ffmpeg},
     target::{folder_of, understudy},
 };
+use crate::file::ffmpeg::file_url;
 
-/// A copy slower than this counts as hung.
-const SLOWEST_BYTES_A_SECOND: u64 = 2_000_000;
+/// Moving an MP4's index to its front copies the file. A copy slower than this counts as hung.
+pub const SLOWEST_BYTES_A_SECOND: u64 = 2_000_000;
 /// Left free on the disk, so that presets can still be saved during the copy.
 const SPARE_BYTES: u64 = 64 << 20;
 

@@ -25,7 +25,8 @@ const LAST_SOUND: Duration = Duration::from_millis(150);
 const DISK_INTERVAL: Duration = Duration::from_secs(1);
 /// The rate of writing is averaged over about this many looks at the disk.
 const DISK_MEMORY: f64 = 30.0;
-const LOW_DISK_SECONDS: f64 = 600.0;
+/// Less disk time than this is worth a warning.
+pub const LOW_DISK_SECONDS: f64 = 600.0;
 
 pub struct Outlet<'a> {
     shared: &'a Shared,

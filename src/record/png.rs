@@ -16,7 +16,8 @@ use parking_lot::Mutex;
 
 use super::{
     Codec, Finishing, Report,
-    report::{Gauge, vanished},
+    gauge::Gauge,
+    report::vanished,
     target::{claim_file, exists, folder_of, understudy},
 };
 use crate::gpu::{Gpu, Picture, readback::Download};

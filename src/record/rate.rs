@@ -1,6 +1,6 @@
 //! A frame rate as the exact fraction that a video file holds.
 
-use std::{fmt, time::Instant};
+use std::fmt;
 
 use crate::sound;
 
@@ -44,11 +44,6 @@ impl fmt::Display for Rate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}/{}", self.frames, self.seconds)
     }
-}
-
-/// Negative if `to` comes first.
-pub fn seconds_between(from: Instant, to: Instant) -> f64 {
-    (to - from).as_secs_f64() - (from - to).as_secs_f64()
 }
 
 #[cfg(test)]

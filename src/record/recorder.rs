@@ -11,8 +11,8 @@ use parking_lot::Mutex;
 use super::{
     Finishing, State, Status, Target,
     convert::Converter,
+    gauge::Gauge,
     rate::Rate,
-    report::Gauge,
     writer::{Capture, Shared, Writer},
 };
 use crate::{

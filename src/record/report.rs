@@ -1,20 +1,10 @@
 //! How a recording is going, and how it went.
 
-use std::{
-    fmt,
-    path::PathBuf,
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
-    thread,
-    time::{Duration, Instant},
-};
+use std::{fmt, path::PathBuf, thread};
 
 use anyhow::{Result, anyhow};
 use crossbeam_channel::{Receiver, TryRecvError};
 use indicatif::DecimalBytes;
-use parking_lot::Mutex;
 
 use crate::{notice::Notice, param::Size};
 
@@ -132,45 +122,4 @@ impl Finishing {
 
 pub(super) fn vanished() -> anyhow::Error {
     anyhow!("the thread that writes the file ended unexpectedly")
-}
-
-/// What a sink shows to other threads: how much it has written, and how long it has been held up.
-pub(super) struct Gauge {
-    bytes: AtomicU64,
-    waiting_since: Mutex<Option<Instant>>,
-    patience: Mutex<Duration>,
-}
-
-impl Gauge {
-    pub fn new(patience: Duration) -> Arc<Self> {
-        Arc::new(Self { bytes: 0.into(), waiting_since: None.into(), patience: patience.into() })
-    }
-
-    pub fn bytes(&self) -> u64 {
-        self.bytes.load(Relaxed)
-    }
-
-    pub fn add_bytes(&self, bytes: u64) {
-        self.bytes.fetch_add(bytes, Relaxed);
-    }
-
-    pub fn set_patience(&self, patience: Duration) {
-        *self.patience.lock() = patience;
-    }
-
-    /// Times something that may block.
-    pub fn waiting<T>(&self, wait: impl FnOnce() -> T) -> T {
-        *self.waiting_since.lock() = Some(Instant::now());
-        let outcome = wait();
-        *self.waiting_since.lock() = None;
-        outcome
-    }
-
-    pub fn waited(&self, now: Instant) -> Duration {
-        self.waiting_since.lock().map(|since| now - since).unwrap_or_default()
-    }
-
-    pub fn is_out_of_patience(&self, now: Instant) -> bool {
-        self.waited(now) > *self.patience.lock()
-    }
 }

@@ -15,14 +15,14 @@ use super::{
     Codec, Report, Target,
     codec::Container,
     encoder::{Encoder, Encoding},
-    ffmpeg::file_url,
-    fragments, png,
+    fragments,
+    gauge::Gauge,
+    png,
     rate::Rate,
-    report::Gauge,
     survey::{self, Hardware},
     target::{Place, exists, understudy},
 };
-use crate::{gpu::readback::Download, notice::Notice, param::Size};
+use crate::{file::ffmpeg::file_url, gpu::readback::Download, notice::Notice, param::Size};
 
 impl Target {
     /// How a canvas is encoded for this target, silent and at a constant quality.

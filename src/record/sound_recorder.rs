@@ -12,12 +12,13 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 
 use super::{
     Finishing, Report,
-    ffmpeg::{self, Ffmpeg, file_url},
-    report::Gauge,
+    ffmpeg::{self, Ffmpeg},
+    gauge::Gauge,
     soundtrack::{self, Soundtrack},
     target::folder_of,
 };
 use crate::{
+    file::ffmpeg::file_url,
     notice::Notice,
     param::Size,
     sound::{self, Block},

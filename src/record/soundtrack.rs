@@ -6,13 +6,12 @@ use std::time::Instant;
 
 use anyhow::Result;
 use crossbeam_channel::Receiver;
-use rubato::{
-    Adjustable, Async, FixedAsync, PolynomialDegree, Resampler,
-    audioadapter_buffers::direct::InterleavedSlice,
-};
+use rubato::{Adjustable, Async, FixedAsync, PolynomialDegree, Resampler};
 
-use super::rate::seconds_between;
-use crate::sound::{Block, Frame};
+use crate::{
+    sound::{Block, Frame},
+    time::seconds_between,
+};
 
 /// Sound that has not come this many seconds after its time is taken for a dropout.
 pub const PATIENCE: f64 = 0.75;
@@ -99,17 +98,7 @@ impl Soundtrack {
     }
 
     fn resample(&mut self) -> Result<()> {
-        let (length, room) = (self.resampler.input_frames_next(), self.resampler.output_frames_max());
-        for chunk in self.heard.chunks_exact(length) {
-            let start = self.ready.len();
-            self.ready.resize(start + room, [0.0; 2]);
-            let input = InterleavedSlice::new(chunk.as_flattened(), 2, length)?;
-            let mut output = InterleavedSlice::new_mut(self.ready[start..].as_flattened_mut(), 2, room)?;
-            let (_, made) = self.resampler.process_into_buffer(&input, &mut output, None)?;
-            self.ready.truncate(start + made);
-        }
-        self.heard.drain(..self.heard.len() / length * length);
-        Ok(())
+        crate::sound::resample_chunks(&mut self.resampler, &mut self.heard, &mut self.ready)
     }
 }
 

@@ -8,8 +8,8 @@ use super::{
     Codec, Quality,
     encoder::{Encoder, Encoding},
     ffmpeg,
+    gauge::Gauge,
     rate::Rate,
-    report::Gauge,
 };
 use crate::param::Size;
 
@@ -30,8 +30,9 @@ pub fn survey() -> Result<Survey> {
     let output = ffmpeg::command("-version").output().map_err(ffmpeg::cannot_start)?;
     let text = String::from_utf8_lossy(&output.stdout);
     let version = text.strip_prefix("ffmpeg version").and_then(|rest| rest.split_whitespace().next());
-    let version =
-        version.with_context(|| format!("ffmpeg does not tell its version: {}", ffmpeg::CURE))?.into();
+    let version = version
+        .with_context(|| format!("ffmpeg does not tell its version: {}", crate::file::ffmpeg::CURE))?
+        .into();
     let codecs = thread::scope(|scope| {
         let codecs = Codec::ALL.into_iter().filter(|codec| *codec != Codec::Png);
         let start =

@@ -13,15 +13,16 @@ use parking_lot::Mutex;
 use super::{
     Report, State, Status, Target,
     convert::{Converter, frame_bytes},
+    gauge::Gauge,
     outlet::Outlet,
-    rate::{Rate, seconds_between},
-    report::Gauge,
+    rate::Rate,
 };
 use crate::{
     gpu::{Gpu, readback::Download},
     notice::Notice,
     param::Size,
     sound::Block,
+    time::seconds_between,
 };
 
 /// The memory for frames that wait for the encoder, and how few and how many frames that may be.

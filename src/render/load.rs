@@ -90,10 +90,6 @@ impl Load {
         self.shed.pop().map(|(_, id)| id)
     }
 
-    pub fn is_shedding(&self) -> bool {
-        !self.shed.is_empty()
-    }
-
     /// Learns which stages there are now, and forgets the others.
     pub fn follow(&mut self, ids: HashMap<Key, Arc<str>>) {
         self.shed.retain(|(key, _)| ids.contains_key(key));

@@ -228,10 +228,6 @@ impl Renderer {
         self.planner.load.restore()
     }
 
-    pub fn is_shedding(&self) -> bool {
-        self.planner.load.is_shedding()
-    }
-
     /// How many passes the last frame took, without the flash limiter's.
     pub fn passes(&self) -> usize {
         self.passes

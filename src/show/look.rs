@@ -293,9 +293,10 @@ impl Look {
         let mut give = |id: &mut Id, name: &str| {
             let name = slug(name);
             let name = format!("{}{}", deck.prefix(), if name.is_empty() { "stage" } else { &name });
-            let repeats = (2..).map(|repeat| format!("{name}-{repeat}"));
-            let mut candidates = std::iter::once(name.clone()).chain(repeats).map(Id::from);
-            *id = candidates.find(|id| taken.insert(id.clone())).unwrap_or_default();
+            *id =
+                crate::file::first_free(&name, |repeat| format!("{name}-{repeat}"), |id| taken.contains(id))
+                    .into();
+            taken.insert(id.clone());
         };
         for stage in self.stages_mut().filter(|stage| stage.id.is_empty()) {
             let name = stage.plugin_name();

@@ -153,6 +153,11 @@ impl Show {
         }
     }
 
+    /// The looks that always reach the canvas.
+    pub fn looks_on_air(&self) -> impl Iterator<Item = &Arc<Look>> {
+        [Deck::Air, Deck::Overlay, Deck::Master].into_iter().filter_map(|deck| self.look(deck))
+    }
+
     /// The cells of the current page.
     pub fn cells(&self) -> &[Cell] {
         self.set.pages.get(self.page).map_or(&[], |page| &page.cells)

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::BEATS_PER_BAR;
 use super::grid::Grid;
+use crate::time::steady_pulse;
 
 pub const BPM_RANGE: RangeInclusive<f64> = 20.0..=400.0;
 
@@ -204,14 +205,10 @@ impl BeatClock {
         self.taps[0] = at;
         self.tap_count = (self.tap_count + 1).min(TAPS_KEPT);
         if self.tap_count > 1 {
-            // The straight line through the taps evens out an unsteady hand.
-            let taps = &self.taps[..self.tap_count];
-            let middle = (taps.len() - 1) as f64 / 2.0;
-            let time = taps.iter().sum::<f64>() / taps.len() as f64;
-            let beats = (0..taps.len()).map(|back| middle - back as f64);
-            let spread: f64 = beats.clone().map(|beat| beat * beat).sum();
-            let period = beats.zip(taps).map(|(beat, tap)| beat * (tap - time)).sum::<f64>() / spread;
-            let grid = Grid { time, beat: -middle, bpm: (60.0 / period).min(*BPM_RANGE.end()) };
+            // This evens out an unsteady hand. The newest tap comes first, so the period runs backwards.
+            let (time, backwards) = steady_pulse(&self.taps[..self.tap_count]);
+            let beat = (1.0 - self.tap_count as f64) / 2.0;
+            let grid = Grid { time, beat, bpm: (-60.0 / backwards).min(*BPM_RANGE.end()) };
             self.hand_to(TempoSource::Tapped, grid.nearest(self.beat_at(now), now, 1.0), now);
         }
     }

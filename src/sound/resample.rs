@@ -35,18 +35,11 @@ impl Resampler {
             return Ok(());
         };
         self.waiting.extend_from_slice(input);
-        for chunk in self.waiting.chunks_exact(CHUNK) {
-            let (start, room) = (output.len(), filter.output_frames_next());
-            output.resize(start + room, [0.0; 2]);
-            let from = InterleavedSlice::new(chunk.as_flattened(), 2, CHUNK)?;
-            let mut to = InterleavedSlice::new_mut(output[start..].as_flattened_mut(), 2, room)?;
-            let (_, made) = filter.process_into_buffer(&from, &mut to, None)?;
-            let early = self.delay.min(made);
-            self.delay -= early;
-            output.truncate(start + made);
-            output.drain(start..start + early);
-        }
-        self.waiting.drain(..self.waiting.len() / CHUNK * CHUNK);
+        let start = output.len();
+        resample_chunks(filter, &mut self.waiting, output)?;
+        let early = self.delay.min(output.len() - start);
+        self.delay -= early;
+        output.drain(start..start + early);
         Ok(())
     }
 
@@ -55,4 +48,23 @@ impl Resampler {
         let silence = if self.filter.is_some() { CHUNK + SINC_LENGTH } else { 0 };
         self.push(&vec![[0.0; 2]; silence], output)
     }
+}
+
+/// Moves each whole chunk of `waiting` through a filter with a fixed input, to the end of `output`.
+pub fn resample_chunks(
+    filter: &mut Async<f32>,
+    waiting: &mut Vec<Frame>,
+    output: &mut Vec<Frame>,
+) -> Result<()> {
+    let (length, room) = (filter.input_frames_next(), filter.output_frames_max());
+    for chunk in waiting.chunks_exact(length) {
+        let start = output.len();
+        output.resize(start + room, [0.0; 2]);
+        let from = InterleavedSlice::new(chunk.as_flattened(), 2, length)?;
+        let mut to = InterleavedSlice::new_mut(output[start..].as_flattened_mut(), 2, room)?;
+        let (_, made) = filter.process_into_buffer(&from, &mut to, None)?;
+        output.truncate(start + made);
+    }
+    waiting.drain(..waiting.len() / length * length);
+    Ok(())
 }

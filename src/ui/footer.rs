@@ -13,8 +13,6 @@ use crate::record::{self, State};
 
 const HEIGHT: f32 = 24.0;
 const GRAPH_WIDTH: f32 = 120.0;
-/// Less disk time than this is shown as a warning.
-const LOW_DISK_SECONDS: f64 = 600.0;
 
 pub fn show(ctx: &egui::Context, booth: &mut Booth) {
     let panel = egui::TopBottomPanel::bottom("footer").exact_height(HEIGHT).show_separator_line(false);
@@ -66,7 +64,7 @@ fn field(ui: &mut Ui, booth: &mut Booth, label: &str, color: Color32, sheet: She
 }
 
 fn describe(recording: &record::Status) -> (String, Color32) {
-    let low = recording.disk_seconds.is_some_and(|seconds| seconds < LOW_DISK_SECONDS);
+    let low = recording.disk_seconds.is_some_and(|seconds| seconds < crate::record::LOW_DISK_SECONDS);
     let (state, color) = match &recording.state {
         State::Failed(cause) => return (format!("The recording failed: {cause}"), theme::DANGER),
         State::Starting => ("Starting", theme::DIM),

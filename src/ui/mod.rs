@@ -139,10 +139,6 @@ impl Ui {
         std::mem::take(&mut self.booth.requests)
     }
 
-    pub fn tell(&mut self, notice: Notice) {
-        self.booth.log.add(notice);
-    }
-
     /// The log, newest first.
     pub fn notices(&self) -> impl Iterator<Item = &Notice> {
         self.booth.log.notices()

@@ -97,8 +97,7 @@ fn levels(ui: &mut Ui, booth: &Booth) {
         };
         widgets::from_right(ui, |ui| text::label(ui, &reading, theme::BODY, color, 62.0));
     });
-    let stages = booth.look().into_iter().flat_map(|look| look.stages());
-    let links = stages.flat_map(|stage| stage.links.values().flatten());
+    let links = booth.look().into_iter().flat_map(|look| look.links()).flat_map(|(_, links)| links);
     let bands: Vec<_> = links
         .filter_map(|link| if let Source::Band(band) = link.source { Some(band) } else { None })
         .collect();

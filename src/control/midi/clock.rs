@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::sound::Tempo;
+use crate::{sound::Tempo, time::steady_pulse};
 
 const TICKS_PER_BEAT: f64 = 24.0;
 const TICKS_PER_SIXTEENTH: u64 = 6;
@@ -154,11 +154,7 @@ impl Leader {
 
 impl Line {
     fn through(ticks: &[f64]) -> Option<Self> {
-        let (count, middle) = (ticks.len() as f64, (ticks.len() as f64 - 1.0) / 2.0);
-        let mean = ticks.iter().sum::<f64>() / count;
-        let moment: f64 =
-            ticks.iter().enumerate().map(|(index, tick)| (index as f64 - middle) * (tick - mean)).sum();
-        let period = moment * 12.0 / (count * (count * count - 1.0));
+        let ((mean, period), middle) = (steady_pulse(ticks), (ticks.len() as f64 - 1.0) / 2.0);
         (ticks.len() >= RECENT && period > 0.0).then_some(Self { last: mean + middle * period, period })
     }
 

@@ -34,8 +34,7 @@ pub fn device_name(port: &str) -> String {
 /// The second of two like devices is `NAME #2`.
 pub fn free_name(port: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let name = device_name(port);
-    let mut names = std::iter::once(name.clone()).chain((2..).map(|twin| format!("{name} #{twin}")));
-    names.find(|name| !is_taken(name)).unwrap_or_default()
+    crate::file::first_free(&name, |twin| format!("{name} #{twin}"), is_taken)
 }
 
 /// What a device's input and output have in common: the name without its words for direction.

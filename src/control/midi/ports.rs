@@ -108,7 +108,7 @@ impl Ports {
             let output = output_for(place, &plugged, &outputs);
             let device = &mut plugged[place];
             device.output.take_if(|output| !outputs.contains(&output.port));
-            if settings.ignored_devices.iter().any(|name| name.eq_ignore_ascii_case(&device.name)) {
+            if settings.ignores(&device.name) {
                 self.close(device);
             } else if device.retry.is_none_or(|retry| Instant::now() >= retry) {
                 self.open(device, room, output);

@@ -5,7 +5,8 @@ use std::{
     path::PathBuf,
 };
 
-use super::{Origin, Plugins, watch::Stamp};
+use super::{Origin, Plugins};
+use crate::file::Stamp;
 use crate::{
     plugin::{Header, PluginError, Role},
     show::is_path,

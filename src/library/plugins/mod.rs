@@ -17,11 +17,10 @@ use std::{
 };
 
 use include_dir::{Dir, include_dir};
-use walkdir::WalkDir;
 
 use self::cache::Cache;
 use crate::{
-    file::{Folders, has_extension, is_hidden, stem},
+    file::{Folders, has_extension, stem},
     notice::suggestion,
     param::position_by_name,
     plugin::{EXTENSIONS, Fault, PluginError, Program, Source},
@@ -30,8 +29,6 @@ use crate::{
 
 static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");
 
-/// How many levels of folders are searched below a plugin folder.
-pub const MAX_DEPTH: usize = 8;
 /// The most plugins that are taken from one folder and those below it.
 pub const MAX_PLUGINS: usize = 20_000;
 
@@ -108,13 +105,10 @@ fn bundled() -> impl Iterator<Item = Origin> {
         .map(Origin::Bundled)
 }
 
-/// Leaves out hidden files, such as editors' locks and the `._` twins that macOS writes.
 fn files_below(folder: &Path) -> impl Iterator<Item = Origin> + use<> {
-    let walk = WalkDir::new(folder).follow_links(true).max_depth(MAX_DEPTH).sort_by_file_name().into_iter();
-    walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path()))
-        .filter_map(Result::ok)
-        .filter(|entry| entry.file_type().is_file() && has_extension(entry.path(), EXTENSIONS))
-        .map(|entry| Origin::File(entry.into_path()))
+    crate::file::files_below(folder)
+        .filter(|path| has_extension(path, EXTENSIONS))
+        .map(Origin::File)
         .take(MAX_PLUGINS)
 }
 

@@ -14,11 +14,8 @@ use indexmap::IndexSet;
 use notify::RecursiveMode;
 use parking_lot::Mutex;
 
-use super::{
-    Entry, Origin, Plugins,
-    catalogue::Scan,
-    watch::{Stamp, Watch},
-};
+use super::{Entry, Origin, Plugins, catalogue::Scan, watch::Watch};
+use crate::file::Stamp;
 use crate::{
     file::has_extension,
     plugin::{EXTENSIONS, PluginError, Program},

@@ -3,7 +3,7 @@
 use std::{
     collections::HashSet,
     path::{Path, PathBuf},
-    time::{Duration, Instant, SystemTime},
+    time::{Duration, Instant},
 };
 
 use crossbeam_channel::{Receiver, Sender, bounded, select};
@@ -15,16 +15,6 @@ const QUIET: Duration = Duration::from_millis(30);
 const PATIENCE: Duration = Duration::from_millis(120);
 /// How often a folder that is missing, such as one on an unplugged drive, is looked for.
 const RETRY: Duration = Duration::from_millis(500);
-
-/// Tells whether a file has changed, without reading it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Stamp(Option<(u64, Option<SystemTime>)>);
-
-impl Stamp {
-    pub fn of(path: &Path) -> Self {
-        Self(path.metadata().ok().map(|file| (file.len(), file.modified().ok())))
-    }
-}
 
 pub struct Watch {
     /// Missing where the system has no more watches to give. The folders are then polled.

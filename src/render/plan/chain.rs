@@ -27,7 +27,7 @@ pub struct Hold {
 
 impl StageScene {
     pub(super) fn has_memory(&self) -> bool {
-        self.program.targets.iter().any(|target| target.persistent)
+        self.program.has_memory()
     }
 
     fn takes_incoming(&self) -> bool {

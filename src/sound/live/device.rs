@@ -37,6 +37,16 @@ pub struct Device {
     pub channels: u16,
 }
 
+impl Device {
+    pub fn answers_to(&self, wanted: &str) -> bool {
+        answers_to(&self.id, &self.name, wanted)
+    }
+}
+
+fn answers_to(id: &str, name: &str, wanted: &str) -> bool {
+    id == wanted || name.eq_ignore_ascii_case(wanted)
+}
+
 /// The inputs that can be opened now. Asking each of them may take seconds.
 pub fn input_devices() -> Vec<Device> {
     let describe = |device: cpal::Device| {
@@ -59,9 +69,8 @@ pub fn find_input(wanted: Option<&str>) -> Result<cpal::Device> {
     let Some(wanted) = wanted else {
         return host.default_input_device().context("the system has none");
     };
-    let matches = |device: &cpal::Device| {
-        device.id().is_ok_and(|id| id.id() == wanted) || name_of(device).eq_ignore_ascii_case(wanted)
-    };
+    let matches =
+        |device: &cpal::Device| device.id().is_ok_and(|id| answers_to(id.id(), &name_of(device), wanted));
     host.input_devices()?.find(matches).context("it is not connected")
 }
 

@@ -195,7 +195,7 @@ impl Shared {
 
     /// A moment as seconds on the beat clock.
     fn time_of(&self, instant: Instant) -> f64 {
-        (instant - self.epoch).as_secs_f64() - (self.epoch - instant).as_secs_f64()
+        crate::time::seconds_between(self.epoch, instant)
     }
 
     fn instant_of(&self, time: f64) -> Instant {

@@ -99,7 +99,7 @@ fn strip(ui: &mut Ui, booth: &mut Booth, layer: &Layer, index: usize) {
 /// Opens the selected layer's chain, with what only that layer shows: its blend and its links.
 fn heading(ui: &mut Ui, booth: &mut Booth, layer: &Layer) {
     let opacity = Address::new(booth.deck, layer.id.clone(), "opacity");
-    let linked = layer.links.get("opacity").map_or(&[][..], Vec::as_slice);
+    let linked = layer.links();
     ui.add_space(4.0);
     ui.horizontal(|ui| {
         text::caption(ui, "Chain");

@@ -188,8 +188,8 @@ impl PastSets {
 }
 
 fn describe(set: &PastSet) -> String {
-    let name = if set.name.starts_with("auto ") {
-        set.began.get(..16).unwrap_or(&set.began).replace('T', " ")
+    let name = if set.is_automatic {
+        set.began.get(..16).unwrap_or(&set.began).to_owned()
     } else {
         set.name.clone()
     };

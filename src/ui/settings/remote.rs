@@ -35,11 +35,11 @@ fn midi(ui: &mut Ui, booth: &mut Booth) {
         );
     }
     for device in &status.devices {
-        let wanted = !settings.ignored_devices.contains(&device.name);
+        let wanted = !settings.ignores(&device.name);
         let label =
             if wanted && !device.listening { &format!("{} (busy)", device.name) } else { &device.name };
         if button::switch(ui, label, wanted, ui.available_width()).clicked() {
-            settings.ignored_devices.retain(|name| *name != device.name);
+            settings.ignored_devices.retain(|name| !name.eq_ignore_ascii_case(&device.name));
             settings.ignored_devices.extend(wanted.then(|| device.name.clone()));
         }
     }

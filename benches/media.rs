@@ -1,4 +1,4 @@
-//! Decoding a 1080p clip as a picture, beside ffmpeg decoding it alone, and playing it live.
+//! Decoding a 1080p clip as a layer, beside ffmpeg decoding it alone, and playing it live.
 //!
 //! `cargo bench --bench media`, or with `-- HAP` for one codec.
 
@@ -11,6 +11,7 @@ use std::{
 
 use anyhow::{Error, Result, ensure};
 use virga::{
+    cli::source::Options,
     gpu::Gpu,
     media::{Media, Medium, Playhead},
 };
@@ -29,9 +30,9 @@ const CODECS: [(&str, &str); 3] = [
 fn main() -> Result<()> {
     let gpu = Gpu::headless()?;
     let folder = tempfile::tempdir()?;
-    println!("{}, {} cores; ms a frame, best of {RUNS}", gpu.adapter.name, thread::available_parallelism()?);
+    println!("{}, {} cores; ms, best of {RUNS}", gpu.adapter.name, thread::available_parallelism()?);
     println!(
-        "codec       ffmpeg alone  ffmpeg to RGBA   virga  virga/alone | live: median call  worst call  late frames"
+        "codec       to open: ffmpeg  virga | a frame: ffmpeg   virga  ratio | live: median call  worst call  late frames"
     );
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     for (name, options) in CODECS.into_iter().filter(|(name, _)| name.contains(&wanted)) {
@@ -41,14 +42,16 @@ fn main() -> Result<()> {
         let repeats = f64::from(FRAMES) / FPS - 1.0;
         ffmpeg(&format!("-stream_loop {repeats} -i"), &second, "-c copy clip.mov")?;
 
-        let alone = best(|| ffmpeg("-i", &clip, "-f null -"))?;
-        let rgba = best(|| ffmpeg("-i", &clip, "-pix_fmt rgba -f rawvideo -"))?;
+        let (opens_alone, alone) = best(|| {
+            let opening = ffmpeg("-i", &clip, "-frames:v 1 -f null -")?;
+            Ok((opening, ffmpeg("-i", &clip, "-f null -")? - opening))
+        })?;
+        let (opens, ours) = best(|| offline(&gpu, &clip))?;
         let medium = Medium::File(clip);
-        let ours = best(|| offline(&gpu, &medium))?;
         let (calls, late) = live(&gpu, &medium)?;
         let (median, worst) = (calls[calls.len() / 2], calls[calls.len() - 1]);
         println!(
-            "{name:<11} {alone:12.2} {rgba:15.2} {ours:7.2} {:11.2}x | {median:17.2} {worst:11.2} {late:5} of {}",
+            "{name:<11} {opens_alone:16.0} {opens:6.0} | {alone:15.2} {ours:7.2} {:5.2}x | {median:17.2} {worst:11.2} {late:5} of {}",
             ours / alone,
             calls.len()
         );
@@ -70,23 +73,26 @@ fn ffmpeg(before: &str, file: &Path, after: &str) -> Result<f64> {
     Ok(start.elapsed().as_secs_f64())
 }
 
-fn best(mut run: impl FnMut() -> Result<f64>) -> Result<f64> {
-    let seconds = (0..RUNS).try_fold(f64::MAX, |best, _| run().map(|seconds| seconds.min(best)))?;
-    Ok(seconds * 1000.0 / f64::from(FRAMES))
+/// From the seconds to the first frame and for the rest, to milliseconds for the first and for each other.
+fn best(mut run: impl FnMut() -> Result<(f64, f64)>) -> Result<(f64, f64)> {
+    let least = |best: (f64, f64), _| run().map(|(first, rest)| (first.min(best.0), rest.min(best.1)));
+    let (first, rest) = (0..RUNS).try_fold((f64::MAX, f64::MAX), least)?;
+    Ok((first * 1e3, rest * 1e3 / f64::from(FRAMES - 1)))
 }
 
-/// From opening the file until the GPU holds the last frame as RGBA.
-fn offline(gpu: &Gpu, medium: &Medium) -> Result<f64> {
-    let start = Instant::now();
-    let mut media = Media::new(gpu.clone(), false);
-    for frame in 0..FRAMES {
-        media.picture(0, medium, Playhead::at(f64::from(frame) / FPS));
-        media.sweep();
-        gpu.queue().submit([]);
-        gpu.finish().map_err(Error::msg)?;
-    }
-    ensure!(media.take_notices().is_empty(), "the clip did not play");
-    Ok(start.elapsed().as_secs_f64())
+/// Until the canvas holds the first frame, and from then until it holds the last.
+fn offline(gpu: &Gpu, clip: &Path) -> Result<(f64, f64)> {
+    let options = Options { fps: Some(FPS), no_flash_limit: true, ..Options::default() };
+    let mut player = options.player(gpu, clip, 0.0, false)?;
+    let mut time = |frames: std::ops::Range<u32>| -> Result<f64> {
+        let start = Instant::now();
+        for frame in frames {
+            player.frame(frame.into())?;
+            gpu.finish().map_err(Error::msg)?;
+        }
+        Ok(start.elapsed().as_secs_f64())
+    };
+    Ok((time(0..1)?, time(1..FRAMES)?))
 }
 
 /// Plays in real time, with a restart every 4 beats at 120 BPM and then over the loop's end. Returns the

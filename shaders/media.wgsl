@@ -2,7 +2,7 @@
   "DESCRIPTION": "An image, a video, a camera, a stream or a line of text.",
   "CATEGORIES": ["Media"],
   "INPUTS": [
-    { "NAME": "picture", "LABEL": "Picture", "TYPE": "image",
+    { "NAME": "picture", "LABEL": "Picture", "TYPE": "image", "AS_IS": true,
       "PLAYBACK": { "SPEED": "speed", "START": "in", "END": "out", "RESTART": "restart", "RESTART_BEATS": "beats" } },
     { "NAME": "fit", "LABEL": "Fit", "TYPE": "long", "VALUES": [0, 1, 2], "LABELS": ["Fit", "Fill", "Stretch"], "DEFAULT": 0,
       "HELP": "Fit shows the whole picture, fill covers the canvas and crops, and stretch does both by distorting." },
@@ -29,10 +29,14 @@ fn pixel(uv: vec2f) -> vec4f {
     let taps = clamp(ceil(u.picture_size / shown / 2.0 - 0.01), vec2f(1.0), vec2f(4.0));
     var sum = vec4f(0.0);
     var last = vec4f(0.0);
-    for (var y = 0.5; y < taps.y; y += 1.0) {
-        for (var x = 0.5; x < taps.x; x += 1.0) {
-            last = sample(picture, place + (vec2f(x, y) / taps - 0.5) / shown);
-            sum += vec4f(last.rgb * last.a, last.a);
+    var tap = vec2f(0.5);
+    // One loop, tested at its end: a processor runs a `for` once more than it needs to.
+    loop {
+        last = sample(picture, place + (tap / taps - 0.5) / shown);
+        sum += vec4f(last.rgb * last.a, last.a);
+        tap = select(vec2f(0.5, tap.y + 1.0), tap + vec2f(1.0, 0.0), tap.x + 1.0 < taps.x);
+        continuing {
+            break if tap.y > taps.y;
         }
     }
     let color = vec4f(select(last.rgb, sum.rgb / sum.a, sum.a > 0.0), sum.a / (taps.x * taps.y));

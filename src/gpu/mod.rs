@@ -110,6 +110,8 @@ pub struct Picture {
     pub view: Arc<wgpu::TextureView>,
     /// Rises whenever the content changes, so that what was made from it can be kept until then.
     pub revision: u64,
+    /// Known to be opaque everywhere, as most video is.
+    pub opaque: bool,
     id: u64,
 }
 
@@ -134,7 +136,13 @@ impl Picture {
             })
         });
         let view = Arc::new(texture.create_view(&Default::default()));
-        Self { texture: Arc::new(texture), view, revision: 0, id: NEXT_ID.fetch_add(1, Ordering::Relaxed) }
+        Self {
+            texture: Arc::new(texture),
+            view,
+            revision: 0,
+            opaque: false,
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+        }
     }
 
     /// The same for clones, and never given to another texture.

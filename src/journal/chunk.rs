@@ -48,9 +48,10 @@ pub fn write_start(out: &mut impl Write) -> io::Result<()> {
     out.write_all(&[&SIGNATURE[..], &VERSION.to_le_bytes()].concat())
 }
 
-pub fn write(out: &mut impl Write, kind: Kind, time: f64, body: &[u8]) -> io::Result<()> {
+/// The body comes in `parts`, each of which is deflated with codes that suit it.
+pub fn write(out: &mut impl Write, kind: Kind, time: f64, parts: &[Vec<u8>]) -> io::Result<()> {
     let mut deflater = DeflateEncoder::new(Vec::new(), Compression::default());
-    deflater.write_all(body)?;
+    parts.iter().try_for_each(|part| deflater.write_all(part).and_then(|()| deflater.flush()))?;
     let body = deflater.finish()?;
     let (length, sum) = (body.len() as u32, checksum(kind, time, &body));
     out.write_all(

@@ -16,7 +16,7 @@ pub type Entry = (Input, Vec<Event<u64>>);
 
 /// The number of ticks (u32), their columns, their waveforms, then JSON: the events, by the index of their
 /// tick. A waveform's points resemble their neighbours and not the tick before, so they stay in rows.
-pub fn encode(entries: &[Entry]) -> Result<Vec<u8>> {
+pub fn encode(entries: &[Entry]) -> Result<[Vec<u8>; 3]> {
     let rows: Vec<_> = entries.iter().map(|(input, _)| row(input)).collect();
     let mut bytes = (rows.len() as u32).to_le_bytes().to_vec();
     for column in 0..ROW_BYTES {
@@ -25,16 +25,16 @@ pub fn encode(entries: &[Entry]) -> Result<Vec<u8>> {
             rows.iter().map(|row| row[column].wrapping_sub(std::mem::replace(&mut before, row[column]))),
         );
     }
+    let mut waveforms = Vec::new();
     for (input, _) in entries {
         let mut before = 0;
         let steps =
             input.sound.waveform.map(|point| point.wrapping_sub(std::mem::replace(&mut before, point)));
-        bytes.extend(steps.map(i8::cast_unsigned));
+        waveforms.extend(steps.map(i8::cast_unsigned));
     }
     let events =
         entries.iter().map(|(_, events)| events).enumerate().filter(|(_, events)| !events.is_empty());
-    serde_json::to_writer(&mut bytes, &events.collect::<Vec<_>>())?;
-    Ok(bytes)
+    Ok([bytes, waveforms, serde_json::to_vec(&events.collect::<Vec<_>>())?])
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Vec<Entry>> {

@@ -196,6 +196,6 @@ impl Scribe {
     }
 
     fn json(&mut self, kind: Kind, time: f64, content: &impl Serialize) -> Result<()> {
-        Ok(chunk::write(&mut self.file, kind, time, &serde_json::to_vec(content)?)?)
+        Ok(chunk::write(&mut self.file, kind, time, &[serde_json::to_vec(content)?])?)
     }
 }

@@ -94,7 +94,12 @@ struct Planes {
 impl Screen {
     pub fn new(gpu: &Gpu, Recipe { format, conversion }: Recipe) -> Self {
         let planes = conversion.map(|conversion| Planes::new(gpu, format, conversion));
-        Self { gpu: gpu.clone(), picture: Picture::new(gpu, format.size, Picture::FORMAT), planes }
+        let mut picture = Picture::new(gpu, format.size, Picture::FORMAT);
+        picture.opaque = matches!(
+            format.layout,
+            Layout::Yuv(Yuv { alpha: false, .. }) | Layout::Hap(Blocks::Dxt1 | Blocks::YCoCg)
+        );
+        Self { gpu: gpu.clone(), picture, planes }
     }
 
     pub fn show(&mut self, mut frame: &[u8]) -> Picture {

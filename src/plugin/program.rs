@@ -117,6 +117,8 @@ pub struct ImageInput {
     pub label: String,
     pub feed: Feed,
     pub playback: Playback,
+    /// At the canvas's size, this image is the plugin's output.
+    pub as_is: bool,
 }
 
 /// Where an image input's picture comes from.

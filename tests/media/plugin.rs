@@ -1,10 +1,20 @@
 //! The media plugin, through the real program.
 
 use image::{Rgba, RgbaImage};
+use serde_json::json;
+use virga::{
+    engine::Offline,
+    gpu::readback,
+    library::{plugins::Plugins, source},
+    param::Size,
+    render::Options,
+    show::Show,
+    time::Timeline,
+};
 
 use crate::{
     common::{Home, picture},
-    rig::{H264, encode, number, numbered},
+    rig::{GPU, H264, encode, number, numbered},
 };
 
 const PLUGIN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/media.wgsl");
@@ -62,4 +72,30 @@ fn speed_in_out_and_beats_steer_a_clip() {
 fn a_render_fails_on_a_missing_file() {
     let error = Home::new().refuse(&["render", PLUGIN, "--image", "picture=gone.mov", "-o", "a.png"]);
     assert!(error.contains("gone.mov"), "{error}");
+}
+
+#[test]
+fn a_clip_of_the_canvas_size_takes_no_pass_and_hides_what_lies_under_it() {
+    let home = Home::new();
+    let clip = encode(home.path("a.mp4"), "10", H264, &numbered(20));
+    let look = json!({ "version": 1, "layers": [
+        { "chain": [{ "plugin": "cloud" }] },
+        { "chain": [{ "plugin": "media", "images": { "picture": { "file": clip } } }] },
+    ]});
+    std::fs::write(home.path("a.json"), look.to_string()).unwrap();
+    let library = Plugins::default();
+    let show =
+        source::open_path(&home.path("a.json"), &library).unwrap().content.into_show(&library).unwrap();
+    let draw = |plain: bool, canvas: Size| {
+        let show = Show { canvas, ..show.clone() };
+        let (options, timeline) =
+            (Options { plain, ..Options::default() }, Timeline { start: 0.7, fps: 10.0 });
+        let mut offline =
+            Offline::new(GPU.clone(), show, Plugins::default(), options, timeline, None).unwrap();
+        (readback::read(&GPU, &offline.frame(0).unwrap()), offline.engine.renderer.passes())
+    };
+    let (planned, passes) = draw(false, Size::new(96, 32));
+    assert_eq!((number(&planned), passes), (7, 0));
+    assert!(planned == draw(true, Size::new(96, 32)).0);
+    assert_eq!(draw(false, Size::new(96, 64)).1, 3);
 }

@@ -69,6 +69,7 @@ pub fn declare_implied(header: &mut Header, outline: &Outline) {
             label: name.into(),
             feed,
             playback: Default::default(),
+            as_is: false,
         });
     }
     if reads_mouse && !taken.iter().any(|slot| slot == MOUSE) {

@@ -34,7 +34,13 @@ pub fn image(input: Fields, feed: Feed, params: &[Param]) -> Result<ImageInput, 
         restart: steered_by("RESTART")?,
         restart_beats: steered_by("RESTART_BEATS")?,
     };
-    Ok(ImageInput { name: input.text("NAME"), label: label(input), feed, playback })
+    Ok(ImageInput {
+        name: input.text("NAME"),
+        label: label(input),
+        feed,
+        playback,
+        as_is: input.flag("AS_IS")?,
+    })
 }
 
 pub fn param_named(params: &[Param], name: &str) -> Result<usize, String> {

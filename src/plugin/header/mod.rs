@@ -159,6 +159,7 @@ impl Header {
                     name,
                     feed,
                     playback: Default::default(),
+                    as_is: false,
                 });
             }
         }

@@ -12,7 +12,7 @@ use crate::{
     render::{
         Image, Key, StageScene,
         draws::Draw,
-        formula::{Formula, Step, fingerprint},
+        formula::{Formula, Step, fingerprint, is_plain},
         job::{Formats, Job},
         joined::{Operation, rounded},
         sound::sound_row,
@@ -98,6 +98,9 @@ impl Plan<'_> {
         incoming: Formula,
         end: &Formula,
     ) -> Formula {
+        if let Some(formula) = self.as_is(stage) {
+            return formula;
+        }
         let program = &stage.program;
         let takes = |image: &Image| matches!(image, Image::Incoming | Image::End);
         let opaque = program.opaque.as_ref().is_some_and(|opaque| opaque.is_true(self.size, &stage.values))
@@ -116,6 +119,15 @@ impl Plan<'_> {
         };
         formula.opaque = opaque;
         formula
+    }
+
+    /// A clip of the canvas's size needs no fitting, and so no pass.
+    fn as_is(&self, stage: &StageScene) -> Option<Formula> {
+        let index = stage.program.images.iter().position(|image| image.as_is)?;
+        let Image::Picture(picture) = &stage.images[index] else { return None };
+        let mut formula = Formula::read(picture.clone(), None);
+        formula.opaque = picture.opaque;
+        (is_plain(picture, self.size) && !self.is_plain()).then_some(formula)
     }
 
     fn shade(&mut self, stage: &StageScene, mut incoming: Formula) -> Formula {

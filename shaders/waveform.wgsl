@@ -21,8 +21,19 @@
   "PHASES": [
     { "NAME": "sway", "RATE": [0.05], "PERIOD": 1 }
   ],
+  "PASSES": [
+    { "TARGET": "columns", "HEIGHT": "1", "FLOAT": true },
+    {}
+  ],
   "OPAQUE": true
 }*/
+
+// sin(TAU * turns) to six digits, in a fraction of the time that a software renderer takes.
+fn sine(turns: f32) -> f32 {
+    let x = abs(fract(turns - 0.25) - 0.5) - 0.25;
+    let s = x * x;
+    return x * (6.283164 + s * (-41.337143 + s * (81.34077 - s * 70.99343)));
+}
 
 fn heard(x: f32) -> f32 {
     // Three taps round off the corners between samples.
@@ -31,19 +42,36 @@ fn heard(x: f32) -> f32 {
     return (sample(sound, at - step).r + sample(sound, at).r + sample(sound, at + step).r) / 3.0 - 0.502;
 }
 
-fn pixel(uv: vec2f) -> vec4f {
-    let wave = u.gain * heard(uv.x);
-    let held_at_the_ends = pow(sin(PI * uv.x), 1.5);
+// What a whole column shares: the height of the wave and of the sway, and the brightness.
+fn column_at(x: f32) -> vec4f {
+    let held_at_the_ends = pow(sin(PI * x), 1.5);
+    return vec4f(held_at_the_ends * vec2f(0.8 * u.gain * heard(x), 0.4 * u.idle), u.glow * (0.15 + held_at_the_ends), 1.0);
+}
+
+fn threads_at(uv: vec2f) -> vec4f {
+    let column = textureLoad(columns, vec2i(i32(uv.x * u.RENDERSIZE.x), 0), 0);
+    let width = 0.0005 + 0.005 * u.thickness + 0.4 / u.RENDERSIZE.y;
     var light = vec3f(0.0);
-    for (var thread = 0.0; thread < u.threads; thread += 1.0) {
+    var thread = 0.0;
+    // The test comes last because a software renderer pays for the turn that breaks.
+    loop {
         let back = thread / u.threads;
-        let sway = sin(TAU * (uv.x * (2.0 + back) - 3.0 * u.sway + 0.3 * back)) * sin(TAU * (0.7 * uv.x + 2.0 * u.sway + 0.6 * back));
-        let above = uv.y - 0.5 - held_at_the_ends * (0.8 * wave * (1.0 - 1.3 * back) + 0.4 * u.idle * sway);
-        let off = abs(above) / (length(vec2f(dpdx(above), dpdy(above))) * u.RENDERSIZE.y);
-        let width = 0.0005 + 0.005 * u.thickness + 0.4 / u.RENDERSIZE.y;
-        let core = width * width / (width * width + off * off);
+        let sway = sine(uv.x * (2.0 + back) - 3.0 * u.sway + 0.3 * back) * sine(0.7 * uv.x + 2.0 * u.sway + 0.6 * back);
+        let above = uv.y - 0.5 - column.x * (1.0 - 1.3 * back) - column.y * sway;
+        let slope = dpdx(above) * u.RENDERSIZE.y;
+        let square = width * width * (1.0 + slope * slope);
+        let core = square / (square + above * above);
         let color = mix(u.front.rgb, u.back.rgb, sqrt(back));
         light += (color * color * (2.0 * core + 0.03 * exp2(-30.0 * abs(above))) + 0.4 * core * core) * (1.0 - 0.7 * back);
+        thread += 1.0;
+        if thread >= u.threads { break; }
     }
-    return vec4f(sqrt(1.0 - exp(-u.glow * light * (0.15 + held_at_the_ends))), 1.0);
+    return vec4f(sqrt(1.0 - exp(-column.z * light)), 1.0);
+}
+
+fn pixel(uv: vec2f) -> vec4f {
+    if u.PASSINDEX == 0 {
+        return column_at(uv.x);
+    }
+    return threads_at(uv);
 }

@@ -41,13 +41,6 @@ const TILE = 16.0;
 const FAR = 0.1;
 const BROAD = 0.1;
 
-// sin(TAU * turns) to six digits, in a fraction of the time that a software renderer takes.
-fn sine(turns: f32) -> f32 {
-    let x = abs(fract(turns - 0.25) - 0.5) - 0.25;
-    let s = x * x;
-    return x * (6.283164 + s * (-41.337143 + s * (81.34077 - s * 70.99343)));
-}
-
 struct Lamp {
     // From -1 to 1 along the row.
     place: f32,

@@ -35,13 +35,6 @@ const SHEETS = 7u;
 // The side of a tile, in pixels.
 const TILE = 12.0;
 
-// sin(TAU * turns) to six digits, in a fraction of the time that a software renderer takes.
-fn sine(turns: f32) -> f32 {
-    let x = abs(fract(turns - 0.25) - 0.5) - 0.25;
-    let s = x * x;
-    return x * (6.283164 + s * (-41.337143 + s * (81.34077 - s * 70.99343)));
-}
-
 fn cells_per_pixel(sheet: f32) -> f32 {
     return u.scale * (2.0 + 0.8 * sheet) / u.picture_size.y;
 }

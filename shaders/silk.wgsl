@@ -34,13 +34,6 @@
 // and a pixel only lights it. The size follows the folds in steps, so a moving knob seldom changes it.
 // The last pass has a target only so that the others can read the canvas's size.
 
-// sin(TAU * turns) to six digits, in a fraction of the time that a software renderer takes.
-fn sine(turns: f32) -> f32 {
-    let x = abs(fract(turns - 0.25) - 0.5) - 0.25;
-    let s = x * x;
-    return x * (6.283164 + s * (-41.337143 + s * (81.34077 - s * 70.99343)));
-}
-
 fn uncrumpled(uv: vec2f) -> vec2f {
     return rotate((uv - 0.5) * u.picture_size / u.picture_size.y, 0.5) * 5.5 * u.scale;
 }

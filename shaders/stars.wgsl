@@ -40,13 +40,6 @@ const TILE = 8.0;
 // How far a star shines, in cells. Its halo must be gone at the edge of its cell.
 const HALO = 0.3;
 
-// sin(TAU * turns) to six digits, in a fraction of the time that a software renderer takes.
-fn sine(turns: f32) -> f32 {
-    let x = abs(fract(turns - 0.25) - 0.5) - 0.25;
-    let s = x * x;
-    return x * (6.283164 + s * (-41.337143 + s * (81.34077 - s * 70.99343)));
-}
-
 fn on_sky(at: vec2f) -> vec2f {
     let p = (at - 0.5 * u.picture_size) / u.picture_size.y;
     return sine(u.turn + 0.25) * p + sine(u.turn) * vec2f(-p.y, p.x);

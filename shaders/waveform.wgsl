@@ -28,13 +28,6 @@
   "OPAQUE": true
 }*/
 
-// sin(TAU * turns) to six digits, in a fraction of the time that a software renderer takes.
-fn sine(turns: f32) -> f32 {
-    let x = abs(fract(turns - 0.25) - 0.5) - 0.25;
-    let s = x * x;
-    return x * (6.283164 + s * (-41.337143 + s * (81.34077 - s * 70.99343)));
-}
-
 fn heard(x: f32) -> f32 {
     // Three taps round off the corners between samples.
     let step = vec2f(0.6 / u.sound_size.x, 0.0);

@@ -1,7 +1,7 @@
 //! Small pictures of presets, looks and plugins, drawn in the background and kept on disk.
 //!
-//! They are drawn on a device of their own, because building a pipeline blocks the device that it is
-//! built on. That device lives only while there is something to draw.
+//! They are drawn on another device than the show, because building a pipeline blocks the device that it
+//! is built on. It is let go when there is nothing left to draw.
 
 use std::{
     fs,
@@ -192,7 +192,7 @@ impl Studio {
         {
             return Err(anyhow!("{cause}"));
         }
-        let gpu = self.gpu.take().filter(|gpu| gpu.lost().is_none()).map_or_else(Gpu::headless, Ok)?;
+        let gpu = self.gpu.take().filter(|gpu| gpu.lost().is_none()).map_or_else(Gpu::aside, Ok)?;
         self.gpu = Some(gpu.clone());
         let remembers = plugins.values().flatten().any(|program| program.has_memory());
         let show = Show { canvas: SIZE, air: Cue::new("", Origin::default(), look), ..Show::default() };

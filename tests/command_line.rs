@@ -91,3 +91,16 @@ fn a_name_that_is_not_unicode_is_refused_by_name() {
 fn completions_name_the_subcommands() {
     assert!(Home::new().run(&["completions", "bash"]).contains("doctor"));
 }
+
+#[test]
+fn a_missing_map_is_named_and_doctor_times_a_set_at_the_last_shows_canvas() {
+    let home = Home::new();
+    home.write("config/virga/settings.json", r#"{"version": 1, "control": {"map": "club"}}"#);
+    let warning = "there is no map \"club\"";
+    assert!(home.run(&["cloud", "--headless", "--size", "48x20", "--duration", "0.1"]).contains(warning));
+    // The panels' session is the one that counts.
+    std::fs::rename(home.path("state/virga/unattended-1.json"), home.path("state/virga/session-1.json"))
+        .unwrap();
+    let said = printed(&home.virga(&["doctor", "dusk", "--fps", "0.1"]).output().unwrap());
+    assert!(said.contains(warning) && said.contains("a frame at 48x20"), "{said}");
+}

@@ -4,6 +4,7 @@ mod common;
 
 use std::{
     fs,
+    io::Read,
     path::Path,
     process::{Command as Process, Stdio},
     thread,
@@ -14,6 +15,10 @@ use common::{
     Home, Running, largest_difference,
     rehearsal::{Rehearsal, cue, set},
     wait_until,
+};
+use flate2::{
+    Compression,
+    read::{DeflateDecoder, DeflateEncoder},
 };
 use proptest::prelude::*;
 use serde_json::json;
@@ -28,6 +33,7 @@ use virga::{
     sound::Features,
     time::Timeline,
 };
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 const SIZE: Size = Size::new(32, 18);
 const SOLID: &str = r#"{"plugin": "gradient", "values": {"shape": 0, "first": [1, 1, 1]}}"#;
@@ -145,8 +151,8 @@ fn a_live_set_with_sound_osc_autopilot_and_a_shader_edit_renders_again_frame_for
 
     home.run(&["render", "night.journal", "-o", "again.mkv", "--codec", "ffv1"]);
     let frames = |file: &str| -> Vec<Vec<u8>> {
-        // A live frame that the encoder had no time for is absent, and a constant rate fills its place.
-        let bytes = ffmpeg(&home, &format!("-i {file} -an -vsync cfr -r 20 -f rawvideo -pix_fmt rgba -"));
+        // A live frame that the encoder had no time for is absent, and the one before fills its place.
+        let bytes = ffmpeg(&home, &format!("-i {file} -an -vf fps=20 -f rawvideo -pix_fmt rgba -"));
         bytes.chunks(96 * 54 * 4).map(Vec::from).collect()
     };
     let (live, again) = (frames("live.mkv"), frames("again.mkv"));
@@ -284,6 +290,55 @@ fn a_journal_that_is_cut_short_or_damaged_plays_what_is_whole_or_says_why_not() 
         match last_frame(&bytes) {
             Ok((seconds, shade)) => prop_assert_eq!(shade, if seconds > 2.05 { 102 } else { 255 }),
             Err(error) => prop_assert!(error.to_string().contains("a.journal")),
+        }
+    });
+}
+
+#[test]
+fn a_look_that_is_launched_in_a_pause_hears_what_the_journal_keeps() {
+    let mut show = Rehearsal::of(cue("", SOLID), 10.0);
+    let loud = Features { level: 200, spectrum: [200; _], ..Features::silent(0.0) };
+    let step = |show: &mut Rehearsal, frame| {
+        show.performance.advance(&Input::at(show.timeline.tick(frame), loud), &mut |_, _, _| None).sound
+    };
+    step(&mut show, 0);
+    let kept = show.performance.sound_in_use(loud);
+    show.send(Command::host(Host::Pause, true));
+    assert!(step(&mut show, 1) == kept && kept.level == 200 && kept.spectrum == [0; _]);
+}
+
+/// Rewrites the body of chunk `number`, and gives it the checksum that it then needs.
+fn with_body(journal: &[u8], number: usize, change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let length = |at: usize| u32::from_le_bytes(journal[at + 9..at + 13].try_into().unwrap()) as usize;
+    let next = |at: &usize| Some(at + 17 + length(*at)).filter(|next| *next < journal.len());
+    let starts = Vec::from_iter(std::iter::successors(Some(18), next));
+    let at = starts[number % starts.len()];
+    let (end, mut body, mut packed) = (at + 17 + length(at), Vec::new(), Vec::new());
+    DeflateDecoder::new(&journal[at + 17..end]).read_to_end(&mut body).unwrap();
+    change(&mut body);
+    DeflateEncoder::new(&body[..], Compression::fast()).read_to_end(&mut packed).unwrap();
+    let sum = xxh3_64_with_seed(&packed, xxh3_64(&journal[at + 1..at + 9]) ^ u64::from(journal[at])) as u32;
+    [&journal[..at + 9], &(packed.len() as u32).to_le_bytes(), &sum.to_le_bytes(), &packed, &journal[end..]]
+        .concat()
+}
+
+#[test]
+fn nonsense_behind_a_good_checksum_is_played_or_refused() {
+    let (home, gpu) = (Home::new(), Gpu::headless().unwrap());
+    let whole = include_bytes!("stored/1/night.journal");
+    let play = |bytes: Vec<u8>| {
+        let path = home.write("a.journal", bytes);
+        let start = Journal::open(&path)?.duration() * 0.9;
+        replay(&gpu, &path)?.frame(Timeline { start, fps: 10.0 }, 0).map(drop)
+    };
+    play(with_body(whole, 3, |_| ())).unwrap();
+    let byte = prop_oneof![any::<u8>(), b'0'..=b'9', Just(b'-'), Just(b'e'), Just(0x7f)];
+    let changes = prop::collection::vec((any::<prop::sample::Index>(), byte), 1..4);
+    proptest!(common::seeded(120), |(number in 0..64usize, changes in changes)| {
+        let changed = with_body(whole, number, |body| changes.iter().for_each(|(at, byte)| *at.get_mut(body) = *byte));
+        if let Err(error) = play(changed) {
+            let said = format!("{error:#}");
+            prop_assert!(said.contains("a.journal") && !said.contains("panicked"), "{}", said);
         }
     });
 }

@@ -265,3 +265,49 @@ fn two_copies_keep_sessions_of_their_own() {
     assert_eq!(Session::claim(&folders, false, Some(2)).slot(), 2);
     fs::remove_dir_all(folders.state.parent().unwrap()).unwrap();
 }
+
+#[test]
+fn a_change_of_rate_begins_another_journal_that_plays_on_its_own() {
+    let rig = Rig::new();
+    let live = rig.start(Some(rig.solid("1.0")), false);
+    live.send(set("solid", "green", 0.2));
+    wait_for_color(&live, [255, 51, 0]);
+    let first = live.status().journal.clone();
+    live.change_settings(|settings| settings.fps = 25.0);
+    let second = wait_for("another journal", || {
+        live.status().journal.clone().filter(|now| Some(now) != first.as_ref())
+    });
+    settled(&live);
+    end(live);
+    assert_eq!(
+        rig.home.render(&[second.to_str().unwrap(), "--frames", "1"]).get_pixel(3, 3).0,
+        [255, 51, 0, 255]
+    );
+}
+
+#[test]
+fn a_session_that_could_not_be_saved_is_saved_once_it_can_be() {
+    let rig = Rig::new();
+    let (live, path) = (rig.start(Some(rig.solid("1.0")), false), rig.home.path("state/session-1.json"));
+    wait_until("a folder in the file's place", || {
+        fs::remove_file(&path).and_then(|()| fs::create_dir(&path)).is_ok()
+    });
+    live.send(set("solid", "green", 0.125));
+    wait_for_notice(&live, "would not come back");
+    fs::remove_dir(&path).unwrap();
+    wait_until("the session", || fs::read_to_string(&path).is_ok_and(|text| text.contains("0.125")));
+    end(live);
+}
+
+#[test]
+fn a_recording_says_that_it_has_no_sound_and_that_it_keeps_a_stream_from_starting() {
+    let rig = Rig::new();
+    let live = rig.start(Some(rig.solid("1.0")), false);
+    live.change_settings(|settings| settings.record.stream = "rtmp://127.0.0.1:1/live".into());
+    live.send(Command::host(Host::Record, true));
+    wait_for_notice(&live, "will have no sound");
+    live.send(Command::host(Host::Stream, true));
+    wait_for_notice(&live, "stop the recording first");
+    assert!(!live.status().desk.streaming);
+    end(live);
+}

@@ -141,11 +141,9 @@ fn unplugging_releases_and_plugging_back_works_under_a_new_number(rig: &mut Rig)
     rig.expect("_.punch-1", false);
     rig.notice("Pads out:MIDI 1 was unplugged");
 
-    let began = Instant::now();
     let mut pads = Controller::plug(rig, "Pads", 32);
     pads.send([0x90, 40, 100]);
     rig.expect("_.punch-1", true);
-    println!("plugged back and playing in {:?}", began.elapsed());
     pads.is_told(rig, [0x90, 36, 127]);
 
     let settings = Settings { midi_clock: true, ..Settings::default() };

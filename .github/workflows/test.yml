@@ -12,6 +12,9 @@ jobs:
       - uses: actions/checkout@v4
       - run: scripts/test
       - run: scripts/deb
+      - run: sudo apt-get install --yes ./target/virga_*.deb
+      - run: cd "$RUNNER_TEMP" && /usr/bin/virga render dusk -o dusk.png
+      - run: cargo package --locked
 
   # The tests of windows, sound servers and MIDI use Linux's own parts, so these run the rest.
   others:

@@ -50,8 +50,6 @@ impl Run {
     pub fn start(gpu: Gpu, Plan { mut options, mut handover, needs_osc, .. }: Plan) -> Result<Self> {
         if handover.is_after_crash() {
             options.notices.push(Notice::warning("virga crashed, and has picked up where it left off"));
-            let played = handover.began.and_then(|began| began.elapsed().ok()).unwrap_or_default();
-            options.duration = options.duration.map(|duration| duration.saturating_sub(played));
         }
         match handover.recording {
             _ if options.record.is_some() => handover.recording = Recording::Named,

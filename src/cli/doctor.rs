@@ -15,6 +15,7 @@ use crate::{
     engine::Offline,
     gpu::Gpu,
     library::source,
+    live::Session,
     media::Medium,
     notice::{Level, Notice},
     param::Size,
@@ -36,9 +37,9 @@ const TIMED_FRAMES: u64 = 9;
 pub struct Args {
     /// A set or a preset to check as well
     set: Option<PathBuf>,
-    /// The canvas to time its looks at
-    #[arg(long, value_name = "WxH", default_value_t = Size::FULL_HD)]
-    size: Size,
+    /// The canvas to time its looks at [default: that of the last show, or 1920x1080]
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
     /// The display's rate [default: the rate in settings]
     #[arg(long, value_name = "N", value_parser = parse_fps)]
     fps: Option<f64>,
@@ -180,7 +181,7 @@ fn check_devices(home: &Home, report: &mut Report) {
             }
         }
         Some(Err(error)) => report.say("MIDI", Level::Error, error),
-        None => {}
+        None => report.notices("MIDI", home.settings.control.missing_map(&home.folders).as_slice()),
     }
 }
 
@@ -208,17 +209,28 @@ fn check_set(path: &Path, args: &Args, home: &Home, gpu: Option<&Gpu>, report: &
         report.say("set", Level::Info, format!("{name}: every plugin compiles and all media is there"));
     }
     let fps = args.fps.unwrap_or(home.settings.fps);
+    let size = args.size.or_else(|| Session::last_canvas(&home.folders)).unwrap_or(Size::FULL_HD);
+    let mut fitting = Vec::new();
     for (gpu, cell) in gpu.into_iter().flat_map(|gpu| set.cells().map(move |cell| (gpu, cell))) {
-        let timed = frame_ms(gpu, &set, cell, args.size, fps, home).and_then(|ms| {
-            let found = format!(
-                "{ms:.1} ms a frame at {}, of the {:.1} ms that {fps} fps allows",
-                args.size,
-                1e3 / fps
-            );
+        let timed = frame_ms(gpu, &set, cell, size, fps, home).and_then(|ms| {
+            let found =
+                format!("{ms:.1} ms a frame at {}, of the {:.1} ms that {fps} fps allows", size, 1e3 / fps);
             ensure!(ms <= 1e3 / fps, "{found}; lighten it, or lower the canvas size");
+            fitting.push((ms, &cell.name));
             Ok(format!("{}: {found}", cell.name))
         });
         report.outcome("look", timed.map_err(|error| error.context(cell.name.clone())), Level::Error);
+    }
+    fitting.sort_by(|a, b| b.0.total_cmp(&a.0));
+    if let [(heaviest, one), (next, other), ..] = fitting[..]
+        && heaviest + next > 1e3 / fps
+        && set.seconds > 0.0
+    {
+        let both = heaviest + next;
+        let text = format!(
+            "a transition between {one} and {other} draws both, about {both:.1} ms a frame, and will run late"
+        );
+        report.say("look", Level::Warning, text);
     }
     Ok(())
 }

@@ -18,10 +18,9 @@ use crate::{
     file::{self, has_extension},
     library,
     live::{self, Session},
-    notice::Notice,
     record::{Codec, Target},
     show::{Origin, Show},
-    sound::Track,
+    sound::{SoundFile, Track},
 };
 
 #[derive(clap::Args, Debug)]
@@ -120,7 +119,9 @@ impl Args {
         notices.extend(about_settings);
         settings.fps = given.fps.unwrap_or(settings.fps);
         settings.flash_limit &= !given.no_flash_limit;
-        let (audio, duration) = (given.audio.clone(), self.duration.map(Duration::from_secs_f64));
+        let played = handover.began.and_then(|began| began.elapsed().ok()).unwrap_or_default();
+        let audio = given.audio.clone().map(|path| SoundFile { path, from: played });
+        let duration = self.duration.map(|seconds| Duration::from_secs_f64(seconds).saturating_sub(played));
         Ok(live::Options {
             folders,
             settings,
@@ -144,15 +145,11 @@ impl Args {
             let is_file = has_extension(Path::new(map), &["json"]);
             control.map =
                 if is_file { std::path::absolute(map)?.to_string_lossy().into() } else { map.clone() };
-            if !control.map_path(&options.folders).exists() {
-                options
-                    .notices
-                    .push(Notice::warning(format!("there is no map \"{map}\", so it starts empty")));
-            }
         }
         control.osc_feedback = self.osc_feedback.or(control.osc_feedback);
         control.midi_clock |= self.midi_clock;
         control.link |= self.link;
+        options.notices.extend(control.missing_map(&options.folders));
         Ok(())
     }
 

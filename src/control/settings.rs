@@ -6,7 +6,10 @@ use std::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::file::{self, Folders};
+use crate::{
+    file::{self, Folders},
+    notice::Notice,
+};
 
 /// The venue's MIDI, OSC and Link. Only listening to MIDI devices is on from the start.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -48,6 +51,13 @@ impl Default for Settings {
 impl Settings {
     pub fn ignores(&self, device: &str) -> bool {
         self.ignored_devices.iter().any(|name| name.eq_ignore_ascii_case(device))
+    }
+
+    /// Only the default map is expected to begin with no file.
+    pub fn missing_map(&self, folders: &Folders) -> Option<Notice> {
+        let path = self.map_path(folders);
+        (!path.exists() && path != Self::default().map_path(folders))
+            .then(|| Notice::warning(format!("there is no map \"{}\", so it starts empty", self.map)))
     }
 
     /// The map's file, which exists once something has been mapped.

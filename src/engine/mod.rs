@@ -9,7 +9,7 @@ mod performance;
 mod voice;
 
 pub use offline::Offline;
-pub use performance::{Performance, Progress, SoundInUse};
+pub use performance::{Performance, Progress};
 
 use std::{collections::HashMap, sync::Arc};
 

@@ -62,13 +62,6 @@ struct Leaving {
     transition: Motion,
 }
 
-/// Which of the sound's two long features reach the picture.
-#[derive(Clone, Copy, Debug)]
-pub struct SoundInUse {
-    pub spectrum: bool,
-    pub waveform: bool,
-}
-
 /// How the pending look will come on air.
 #[derive(PartialEq)]
 enum Entrance {
@@ -136,14 +129,19 @@ impl Performance {
         stages.chain([self.desk.show.set.transition.as_str(), Set::PLAIN_TRANSITION])
     }
 
-    pub fn sound_in_use(&self) -> SoundInUse {
+    /// `sound` without its spectrum or its waveform, unless a look uses them.
+    pub fn sound_in_use(&self, sound: Features) -> Features {
         let programs = || self.plugins_in_use().filter_map(|name| self.desk.plugins.get(name)?.as_ref().ok());
         let feeds = || programs().flat_map(|program| &program.images).map(|image| &image.feed);
         let mut links = self.looks().flat_map(Look::links).flat_map(|(_, links)| links);
-        SoundInUse {
-            spectrum: feeds().any(|feed| matches!(feed, Feed::Spectrum(_)))
-                || links.any(|link| matches!(link.source, Source::Band(_))),
-            waveform: feeds().any(|feed| matches!(feed, Feed::Waveform(_))),
+        let spectrum = feeds().any(|feed| matches!(feed, Feed::Spectrum(_)))
+            || links.any(|link| matches!(link.source, Source::Band(_)));
+        let (waveform, silent) =
+            (feeds().any(|feed| matches!(feed, Feed::Waveform(_))), Features::silent(0.0));
+        Features {
+            spectrum: if spectrum { sound.spectrum } else { silent.spectrum },
+            waveform: if waveform { sound.waveform } else { silent.waveform },
+            ..sound
         }
     }
 
@@ -193,7 +191,6 @@ impl Performance {
         let (master, tick) = (self.desk.show.master, input.tick);
         let still = |heard| Features { onset: false, low_onset: false, high_onset: false, ..heard };
         let sound = self.heard.filter(|_| master.paused).map_or(input.sound, still);
-        self.heard = Some(sound);
 
         let progress = &mut self.progress;
         let last = progress.last.replace(tick);
@@ -221,7 +218,10 @@ impl Performance {
             }),
         };
         self.conduct(&now, input.hold_launch);
-        self.scene(input, &now, pictures)
+        let scene = self.scene(input, &now, pictures);
+        // A pause holds no more than a journal keeps, or a look that it meets would replay otherwise.
+        self.heard = Some(self.sound_in_use(sound));
+        scene
     }
 
     /// Launches the pending look when its beat comes, and lets autopilot choose the next.

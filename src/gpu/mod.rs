@@ -49,6 +49,18 @@ impl Gpu {
         Ok(Self::borrowed(Arc::new(pair), adapter.get_info()))
     }
 
+    /// A device for work beside the show, whose compiling cannot lock the show's own.
+    ///
+    /// Opening one stalls a card's other devices for frames on end, so a card's is kept and shared.
+    /// A software driver's is not, since its memory is the program's.
+    pub fn aside() -> anyhow::Result<Self> {
+        static KEPT: parking_lot::Mutex<Option<Gpu>> = parking_lot::Mutex::new(None);
+        let mut kept = KEPT.lock();
+        let gpu = kept.take().filter(|gpu| gpu.lost().is_none()).map_or_else(Self::headless, Ok)?;
+        *kept = Some(gpu.clone()).filter(|gpu| !gpu.is_software());
+        Ok(gpu)
+    }
+
     pub fn device(&self) -> &wgpu::Device {
         self.lender.device()
     }

@@ -31,7 +31,8 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { sound: false, budget_mb: 2000 }
+        // With its sound, a night of six hours takes about 3 GB.
+        Self { sound: false, budget_mb: 10_000 }
     }
 }
 

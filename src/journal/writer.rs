@@ -21,7 +21,6 @@ use super::{
 use crate::{
     engine::{Input, Performance},
     plugin::Program,
-    sound::{Features, SPECTRUM_BANDS, WAVEFORM_POINTS},
 };
 
 /// A minute of ticks can wait for a slow disk.
@@ -86,12 +85,7 @@ impl Writer {
 
     /// Keeps the tick that `performance` has just played. Of the sound, only what it used is kept.
     pub fn after_tick(&mut self, input: &Input, events: Vec<Event>, performance: &Performance) {
-        let uses = performance.sound_in_use();
-        let sound = Features {
-            spectrum: if uses.spectrum { input.sound.spectrum } else { [0; SPECTRUM_BANDS] },
-            waveform: if uses.waveform { input.sound.waveform } else { [0; WAVEFORM_POINTS] },
-            ..input.sound
-        };
+        let sound = performance.sound_in_use(input.sound);
         for file in performance.looks().flat_map(|look| look.files()) {
             if !self.media.contains(file) {
                 self.media.insert(file.into());

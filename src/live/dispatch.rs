@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{runner::Runner, session::keep_unsaved_set};
+use super::runner::Runner;
 use crate::{
     journal::Event,
     notice::Notice,
@@ -53,12 +53,6 @@ impl Runner {
                 self.is_held = command == Command::Grab;
                 return self.history.note(&desk.show, &Command::Settle);
             }
-            Command::OpenSet { .. } if desk.show.set_is_unsaved() => {
-                let (show, shared) = (desk.show.clone(), self.shared.clone());
-                self.clerk.hand(move || {
-                    keep_unsaved_set(&show, &shared.folders).map(|notice| shared.notices.tell(notice))
-                });
-            }
             _ => {}
         }
         self.history.note(&self.engine.desk().show, &command);
@@ -74,12 +68,13 @@ impl Runner {
             Host::Record if value == 0.0 => self.taping.stop(now),
             Host::Record => {
                 let settings = &shared.settings.load().record;
-                self.taping.start(Target::fresh(settings.folder(&shared.folders), "virga", settings.codec));
+                self.taping
+                    .start(Target::fresh(settings.folder(&shared.folders), "virga", settings.codec), shared);
             }
             Host::Stream if value == 0.0 && self.taping.is_streaming() => self.taping.stop(now),
             Host::Stream if value != 0.0 => {
                 match Target::new(&shared.settings.load().record.stream, None, false) {
-                    Ok(target) if target.is_stream() => self.taping.start(target),
+                    Ok(target) if target.is_stream() => self.taping.start(target, shared),
                     _ => shared.notices.tell(Notice::warning(
                         "to stream, give an srt:// or rtmp:// address in the settings",
                     )),

@@ -60,10 +60,13 @@ impl Logbook {
     ) {
         let (settings, folder) = (shared.settings.load(), shared.folders.journals());
         // A journal has one frame rate and one sound file, so a second of either begins a new one.
+        let master = performance.desk.show.master;
+        // What a freeze or a pause holds would be missing from the next.
+        let may_split = !(master.freeze || master.paused);
         let is_over = |volume: &mut Volume| {
             volume.writer.has_failed()
                 || volume.fps != settings.fps
-                || volume.is_automatic && instant - volume.began > LONGEST
+                || may_split && volume.is_automatic && instant - volume.began > LONGEST
                 || settings.journal.sound && volume.had_sound && volume.sound.is_none()
         };
         if let Some(volume) = self.volume.take_if(is_over) {

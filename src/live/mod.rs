@@ -16,7 +16,7 @@ mod settings;
 mod suspects;
 mod taping;
 
-pub use session::Session;
+pub use session::{Session, keep_unsaved_set};
 pub use settings::Settings;
 
 use std::{
@@ -45,7 +45,7 @@ use crate::{
     notice::Notice,
     record::{self, Target},
     show::{Command, Deck, Desk, Id, Inbox, Show},
-    sound::{Features, Listener},
+    sound::{Features, Listener, SoundFile},
     time::Tick,
 };
 
@@ -61,7 +61,7 @@ pub struct Options {
     /// Played before the first frame.
     pub commands: Vec<Command>,
     pub notices: Vec<Notice>,
-    pub audio: Option<PathBuf>,
+    pub audio: Option<SoundFile>,
     pub record: Option<Target>,
     /// In place of the automatic journal. A file of this name is replaced, with its sound.
     pub journal: Option<PathBuf>,

@@ -3,7 +3,10 @@
 use std::{
     collections::VecDeque,
     panic::{self, AssertUnwindSafe},
-    sync::{Arc, atomic::Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -59,6 +62,7 @@ pub struct Runner {
     settings: Arc<Settings>,
     saved_settings: Arc<Settings>,
     saved_show: Option<Show>,
+    save_failed: Arc<AtomicBool>,
     next_save: f64,
     frames: u64,
     frame_times: VecDeque<FrameTime>,
@@ -87,7 +91,7 @@ impl Runner {
         let clerk = Clerk::start(notices.clone())?;
         let mut loader = Loader::new(plugins.clone(), Suspects::open(&session), notices.clone());
         let began = Instant::now();
-        while !has_opening_plugins(&engine) && began.elapsed() < OPENING_PATIENCE {
+        while !has_opening_plugins(&engine) && began.elapsed() < OPENING_PATIENCE && gpu.lost().is_none() {
             // These are in the journal's first checkpoint.
             loader.tend(&mut engine, &clerk, &mut Vec::new());
             thread::sleep(Duration::from_millis(1));
@@ -144,6 +148,7 @@ impl Runner {
             saved_settings: settings.clone(),
             settings,
             saved_show: None,
+            save_failed: Arc::default(),
             next_save: 0.0,
             frames: 0,
             frame_times: VecDeque::new(),
@@ -291,8 +296,10 @@ impl Runner {
         self.next_save = self.tick.time + SAVE_SECONDS;
         self.save_settings();
         let show = &self.engine.desk().show;
-        if self.saved_show.as_ref().is_none_or(|saved| !saved.is_surely(show)) {
-            self.clerk.hand(self.session.saving(show.clone(), false));
+        let has_failed = self.save_failed.swap(false, Ordering::Relaxed);
+        if has_failed || self.saved_show.as_ref().is_none_or(|saved| !saved.is_surely(show)) {
+            let (save, failed) = (self.session.saving(show.clone(), false), self.save_failed.clone());
+            self.clerk.hand(move || save().inspect_err(|_| failed.store(true, Ordering::Relaxed)));
             self.saved_show = Some(show.clone());
         }
     }

@@ -14,6 +14,7 @@ use crate::{
     file::{self, Folders, json},
     library::presets::Shelf,
     notice::Notice,
+    param::Size,
     show::{Master, Origin, Show, preset},
 };
 
@@ -41,18 +42,34 @@ struct Saved {
     show: Show,
 }
 
+impl Saved {
+    fn read(path: &Path) -> Result<Self> {
+        let saved: Self = serde_json::from_str(&file::read_text(path, 2 * json::MAX_BYTES)?)?;
+        json::refuse_newer(saved.version.into(), VERSION)?;
+        Ok(saved)
+    }
+}
+
+fn slot_path(folders: &Folders, unattended: bool, number: u32) -> PathBuf {
+    folders.state.join(format!("{}-{number}.json", if unattended { "unattended" } else { "session" }))
+}
+
 impl Session {
     /// Shows with no panels have slots apart, so that a script never displaces a performer's work.
     pub fn claim(folders: &Folders, unattended: bool, preferred: Option<u32>) -> Self {
-        let family = if unattended { "unattended" } else { "session" };
         let slot = preferred.into_iter().chain(1..=SLOTS).find_map(|number| {
             fs::create_dir_all(&folders.state).ok()?;
-            let path = folders.state.join(format!("{family}-{number}.json"));
+            let path = slot_path(folders, unattended, number);
             let lock = File::create(path.with_extension("lock")).ok()?;
             lock.try_lock().ok()?;
             Some((number, path, lock))
         });
         Self { slot, unattended, source: None, after_crash: false }
+    }
+
+    /// The canvas that the panels would open with. This changes and locks nothing.
+    pub fn last_canvas(folders: &Folders) -> Option<Size> {
+        Some(Saved::read(&slot_path(folders, false, 1)).ok()?.show.canvas)
     }
 
     /// What a restart after a crash claims again.
@@ -141,12 +158,7 @@ impl Session {
 
     fn read(&self) -> Result<Option<Saved>> {
         let Some(path) = self.path().filter(|path| path.exists()) else { return Ok(None) };
-        let read = || -> Result<Saved> {
-            let saved: Saved = serde_json::from_str(&file::read_text(path, 2 * json::MAX_BYTES)?)?;
-            json::refuse_newer(saved.version.into(), VERSION)?;
-            Ok(saved)
-        };
-        read().map(Some).or_else(|error| {
+        Saved::read(path).map(Some).or_else(|error| {
             Err(error.context(format!(
                 "the last show cannot be resumed, and is kept as {}",
                 set_aside(path)?.display()
@@ -156,7 +168,7 @@ impl Session {
 }
 
 /// Saves a set that is about to be closed with unsaved changes, under a name of its own.
-pub(super) fn keep_unsaved_set(show: &Show, folders: &Folders) -> Result<Notice> {
+pub fn keep_unsaved_set(show: &Show, folders: &Folders) -> Result<Notice> {
     let name = show.set_file.as_deref().map_or("Set".into(), file::name_of);
     let path = Shelf::sets(folders).free_path(&format!("{name} (unsaved)"))?;
     preset::write_set(&path, &show.set_with_edits())?;

@@ -7,6 +7,7 @@ use std::{
         Arc,
         atomic::{AtomicU64, Ordering},
     },
+    time::{Duration, Instant},
 };
 
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,11 @@ use super::{Session, clerk::Clerk};
 use crate::{file::json, plugin::Program};
 
 const STRIKES: u32 = 2;
+/// Two crashes with this much good play between them are no pattern.
+const PROBATION: Duration = Duration::from_secs(600);
+
+/// No version is this in practice, so as the suspect it makes the next call to `accuse` write the strikes.
+const UNWRITTEN: u64 = u64::MAX;
 
 /// Plugins are known by their version, so mending one clears it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,11 +29,18 @@ struct Record {
     strikes: HashMap<u64, u32>,
 }
 
+impl Record {
+    fn pardon(&mut self) {
+        self.strikes.retain(|_, strikes| *strikes >= STRIKES);
+    }
+}
+
 pub struct Suspects {
     path: Option<PathBuf>,
     record: Record,
     /// The suspect that the disk knows of, or 0.
     written: Arc<AtomicU64>,
+    probation_ends: Option<Instant>,
 }
 
 impl Suspects {
@@ -39,12 +52,10 @@ impl Suspects {
         match record.suspect.take() {
             Some(suspect) if session.after_crash => *record.strikes.entry(suspect).or_default() += 1,
             _ if session.after_crash => {}
-            // Two crashes that are weeks apart are no pattern.
-            _ => record.strikes.retain(|_, strikes| *strikes >= STRIKES),
+            _ => record.pardon(),
         }
-        // No version is `u64::MAX` in practice, so the first call to `accuse` writes the strikes.
-        record.suspect = Some(u64::MAX);
-        Self { path, record, written: Arc::default() }
+        record.suspect = Some(UNWRITTEN);
+        Self { path, record, written: Arc::default(), probation_ends: Some(Instant::now() + PROBATION) }
     }
 
     /// The bundled plugins are tested with virga, and a show cannot do without them.
@@ -62,6 +73,10 @@ impl Suspects {
 
     /// Tells whether the disk knows, so that a crash from now on would be laid at the right door.
     pub fn accuse(&mut self, suspect: Option<u64>, clerk: &Clerk) -> bool {
+        if self.probation_ends.take_if(|end| *end <= Instant::now()).is_some() {
+            self.record.pardon();
+            self.record.suspect = Some(UNWRITTEN);
+        }
         if self.record.suspect != suspect {
             let (path, written) = (self.path.clone(), self.written.clone());
             let record = Record { suspect, ..self.record.clone() };
@@ -75,5 +90,28 @@ impl Suspects {
             }
         }
         self.written.load(Ordering::Acquire) == suspect.unwrap_or(0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::file::Folders;
+
+    #[test]
+    fn a_strike_lapses_after_good_play() {
+        let home = tempfile::tempdir().unwrap();
+        let mut session = Session::claim(&Folders::below(home.path()), true, None);
+        session.after_crash = true;
+        let play_until_a_crash = |is_long: bool| {
+            let (mut suspects, clerk) = (Suspects::open(&session), Clerk::start(Arc::default()).unwrap());
+            let strikes = suspects.strikes(7);
+            suspects.accuse(Some(7), &clerk);
+            suspects.probation_ends = is_long.then(Instant::now);
+            suspects.accuse(Some(7), &clerk);
+            clerk.finish();
+            strikes
+        };
+        assert_eq!([true, true, false, true].map(play_until_a_crash), [0, 1, 1, 2]);
     }
 }

@@ -38,9 +38,13 @@ impl Taping {
     }
 
     /// Recording begins with the next frame.
-    pub fn start(&mut self, target: Target) {
+    pub fn start(&mut self, target: Target, shared: &Shared) {
         if !self.is_on() {
             (self.is_stream, self.starting) = (target.is_stream(), Some(target));
+        } else if self.is_stream != target.is_stream() {
+            let running = if self.is_stream { "stream" } else { "recording" };
+            let text = format!("virga records or streams, not both; stop the {running} first");
+            shared.notices.tell(Notice::warning(text));
         }
     }
 
@@ -126,6 +130,9 @@ impl Taping {
 fn recorder(target: Target, size: Size, shared: &Shared) -> Recorder {
     let settings = shared.settings.load();
     let has_sound = !matches!(shared.listener.status().input, InputState::Off);
+    if !has_sound {
+        shared.notices.tell(Notice::info("the sound input is off, so this recording will have no sound"));
+    }
     let tap = has_sound.then(|| shared.listener.tap());
     Recorder::start(&shared.gpu, target.with_settings(&settings.record), size, settings.fps, tap)
 }

@@ -130,11 +130,13 @@ impl Clip {
         match conversion {
             Some(conversion) => {
                 let filters = format!("fps={}:start_time={time:.6},{conversion}", self.fps);
-                command.args(["-vf", &filters, "-fps_mode", "passthrough", "-threads", "1"])
+                command.args(["-vf", &filters, "-fps_mode", "passthrough", "-threads", "1"]);
+                // The fifo writes on a thread of its own, so that the next frame is converted meanwhile.
+                command.args("-c:v rawvideo -f fifo -fifo_format rawvideo -queue_size 1".split(' '))
             }
-            None => command.args(["-c", "copy"]),
+            None => command.args("-c copy -f rawvideo -avioflags direct".split(' ')),
         };
-        command.args(["-f", "rawvideo", "-avioflags", "direct", "pipe:1"]);
+        command.arg("pipe:1");
         command
     }
 

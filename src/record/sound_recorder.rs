@@ -60,6 +60,7 @@ impl SoundRecorder {
 }
 
 fn record(path: &Path, tap: &Receiver<Block>, zero: Instant, running: &Receiver<()>) -> Result<Report> {
+    let silent_seconds = zero.elapsed().as_secs();
     fs::create_dir_all(folder_of(path))?;
     let rate = f64::from(sound::RATE);
     let input = format!("-n -f f32le -ar {rate} -ac 2 -probesize 32 -i pipe:0");
@@ -67,12 +68,20 @@ fn record(path: &Path, tap: &Receiver<Block>, zero: Instant, running: &Receiver<
     command.arg(file_url(path));
     let mut ffmpeg = Ffmpeg::start(command, Gauge::new(HANG))?;
     let mut soundtrack = Soundtrack::new(sound::RATE)?;
+    let mut write = |soundtrack: &mut Soundtrack, seconds: f64| {
+        let samples = soundtrack.take((seconds * rate) as u64);
+        ffmpeg.feed(|pipe| pipe.write_all(bytemuck::cast_slice(&samples)).and_then(|()| pipe.flush()))
+    };
+    // Begun hours into a show, it has more silence to write first than memory would hold.
+    for second in (1..silent_seconds).map(|second| second as f64) {
+        soundtrack.silence_until(second)?;
+        write(&mut soundtrack, second)?;
+    }
     let seconds = loop {
         let is_last = running.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Disconnected);
         let now = zero.elapsed().as_secs_f64();
         soundtrack.hear(tap, zero, if is_last { now + 1.0 } else { now - soundtrack::PATIENCE })?;
-        let samples = soundtrack.take((now * rate) as u64);
-        ffmpeg.feed(|pipe| pipe.write_all(bytemuck::cast_slice(&samples)).and_then(|()| pipe.flush()))?;
+        write(&mut soundtrack, now)?;
         if is_last {
             break now;
         }

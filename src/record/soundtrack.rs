@@ -75,7 +75,7 @@ impl Soundtrack {
     }
 
     /// Gives up on hearing anything that belongs before `seconds`.
-    fn silence_until(&mut self, seconds: f64) -> Result<()> {
+    pub fn silence_until(&mut self, seconds: f64) -> Result<()> {
         let missing = (seconds * self.rate - self.position() as f64).max(0.0) as usize;
         if missing > 0 {
             self.heard.resize(self.heard.len() + missing, [0.0; 2]);

@@ -153,6 +153,6 @@ impl Compiler {
 /// wgpu locks a device while it builds a pipeline, whichever thread asks. Building on a second
 /// device first fills the driver's cache, and the lock is then brief. Software drivers gain nothing.
 fn rehearsal_device(gpu: &Gpu) -> Option<Gpu> {
-    let second = (!gpu.is_software()).then(Gpu::headless)?.ok();
+    let second = (!gpu.is_software()).then(Gpu::aside)?.ok();
     second.filter(|second| second.adapter == gpu.adapter)
 }

@@ -13,7 +13,7 @@ mod track;
 
 pub use clock::{BPM_RANGE, BeatClock, Tempo, TempoSource};
 pub use features::*;
-pub use live::{Block, Device, InputState, Listener, Status, input_devices, quieten_alsa};
+pub use live::{Block, Device, InputState, Listener, SoundFile, Status, input_devices, quieten_alsa};
 pub use resample::resample_chunks;
 pub use settings::{GAIN_RANGE_DB, Gain, LATENCY_RANGE_MS, Settings};
 pub use track::{Summary, Track};

@@ -87,6 +87,8 @@ pub struct Booth {
     pub listing: Listing,
     pub findings: Findings,
     pub opened_journals: Vec<std::path::PathBuf>,
+    /// The one that was just dropped, until their list has it.
+    pub wanted_journal: Option<std::path::PathBuf>,
     /// While their sheet is open.
     pub past_sets: Option<Vec<PastSet>>,
     /// How far the export of one has come.
@@ -127,6 +129,7 @@ impl Booth {
             listing: Listing::default(),
             findings: Findings::default(),
             opened_journals: Vec::new(),
+            wanted_journal: None,
             past_sets: None,
             exported: None,
             echoes: HashMap::new(),

@@ -6,16 +6,17 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::{Booth, Projector, browser::Slot, question::Question, sheet::Sheet};
 use crate::{
     file::{self, Folders, json::Loaded},
-    journal,
+    journal::{self, Journal},
     library::{
         presets::{self, Deleted, Entry, Shelf, Taken},
         source::{self, Source},
     },
+    live::keep_unsaved_set,
     plugin::Role,
     show::{Arrange, Cell, Command, Cue, Deck, Look, Origin, Set, Stage, preset},
     thumbnail,
@@ -168,12 +169,32 @@ impl Booth {
 
     /// A set brings its own overlay, master chain and autopilot, so before an audience this asks first.
     pub(super) fn open_set(&mut self, set: Arc<Set>, file: Option<PathBuf>) {
-        let open = |booth: &mut Booth| booth.send(Command::OpenSet { set, file });
+        let open = |booth: &mut Booth| booth.replace_set(Command::OpenSet { set, file });
         if self.projector == Projector::Closed {
             return open(self);
         }
+        if self.question.is_some() {
+            return self.warn("answer the open question first, and then open the set again");
+        }
         let detail = "The projector is open. The overlay, the master chain and autopilot change at once.";
         self.question = Some(Question::confirm("Change the set?", detail, "Change", open));
+    }
+
+    /// Unsaved changes reach the disk first, or the set stays.
+    fn replace_set(&mut self, open: Command) {
+        let show = self.show().clone();
+        if show.locked || !show.set_is_unsaved() {
+            return self.send(open);
+        }
+        self.on_disk(
+            move |folders| {
+                keep_unsaved_set(&show, folders).context("this set has unsaved changes, so it stays open")
+            },
+            |booth, notice| {
+                booth.log.add(notice);
+                booth.send(open);
+            },
+        );
     }
 
     pub(super) fn pick_files(&mut self) {
@@ -183,8 +204,14 @@ impl Booth {
     /// One file is opened. Several, or a folder, become cells.
     pub(super) fn open_files(&mut self, mut paths: Vec<PathBuf>) {
         for journal in paths.extract_if(.., |path| file::has_extension(path, &[journal::EXTENSION])) {
-            self.opened_journals.push(journal);
-            self.sheet = Some(Sheet::PastSets);
+            self.on_disk(
+                move |_| Journal::open(&journal).map(|_| journal),
+                |booth, journal| {
+                    booth.opened_journals.push(journal.clone());
+                    (booth.sheet, booth.wanted_journal) = (Some(Sheet::PastSets), Some(journal));
+                    super::past::relist(booth);
+                },
+            );
         }
         let library = self.live.plugins().plugins();
         let open = move || paths.iter().map(|path| source::open_path(path, &library)).collect::<Vec<_>>();

@@ -34,16 +34,26 @@ pub fn check(ui: &mut Ui, booth: &mut Booth) {
 
 fn input(ui: &mut Ui, booth: &mut Booth) {
     let (status, settings) = (&booth.sound, &mut booth.settings.sound);
-    let mut choice = settings.enabled.then(|| settings.device.clone());
+    // The outer `None` is the file, and the next is no input.
+    let mut choice = (!status.follows_file).then(|| settings.enabled.then(|| settings.device.clone()));
     let gone = settings.device.clone().filter(|id| status.devices.iter().all(|device| device.id != *id));
     let devices = status.devices.iter().map(|device| (device.name.clone(), device.id.clone()));
     let devices = devices.chain(gone.map(|id| (id.clone(), id))).map(|(name, id)| (name, Some(Some(id))));
     let usual = [("No input".into(), None), ("The system's input".into(), Some(None))];
-    if menu::choose(ui, "", &mut choice, usual.into_iter().chain(devices)).clicked() {
+    let inputs = usual.into_iter().chain(devices).map(|(name, input)| (name, Some(input)));
+    let file = status.follows_file.then(|| ("The sound file".into(), None));
+    if menu::choose(ui, "", &mut choice, file.into_iter().chain(inputs)).clicked() {
         booth.live.sound().scan_devices();
     }
-    settings.enabled = choice.is_some();
-    settings.device = choice.unwrap_or(settings.device.take());
+    if let Some(input) = choice {
+        settings.enabled = input.is_some();
+        settings.device = input.unwrap_or(settings.device.take());
+        if status.follows_file {
+            // The settings go first, or the input of before would open for a moment.
+            booth.live.sound().set_settings(settings.clone());
+            booth.live.sound().leave_file();
+        }
+    }
     match &status.input {
         InputState::Off => text::hint(ui, "Nothing is being heard."),
         InputState::Opening => text::hint(ui, "Opening…"),

@@ -144,3 +144,14 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(0x7669_7267), failure_persistence: None, ..Config::default() }
 }
+
+/// Of all threads of this process whose names begin so.
+pub fn processor_seconds(name: &str) -> f64 {
+    let threads = fs::read_dir("/proc/self/task").unwrap().filter_map(|task| {
+        let read = |file| fs::read_to_string(task.as_ref().ok()?.path().join(file)).ok();
+        let statistics =
+            read("schedstat").filter(|_| read("comm").is_some_and(|comm| comm.starts_with(name)))?;
+        statistics.split(' ').next()?.parse::<f64>().ok()
+    });
+    threads.sum::<f64>() / 1e9
+}

@@ -23,7 +23,7 @@ fn bundle(elements: &[Vec<u8>]) -> Vec<u8> {
 
 /// liblo's printer, and its lines without their time tags.
 fn oscdump() -> (Running, Settings, Receiver<String>) {
-    let port = free_port();
+    let port = crate::common::free_port();
     let child =
         process::Command::new("oscdump").args(["-L", &port.to_string()]).stdout(Stdio::piped()).spawn();
     let (mut child, (sender, lines)) = (Running(child.expect("oscdump comes with liblo-tools")), unbounded());
@@ -34,10 +34,11 @@ fn oscdump() -> (Running, Settings, Receiver<String>) {
             .map_while(Result::ok)
             .try_for_each(|line| sender.send(line.split_once(' ').unwrap().1.to_owned()))
     });
-    while lines.is_empty() {
+    crate::common::wait_until("oscdump", || {
         assert!(child.0.try_wait().unwrap().is_none(), "oscdump has ended");
         oscsend(port, "/ready");
-    }
+        !lines.is_empty()
+    });
     (child, Settings { osc_feedback: Some(([127, 0, 0, 1], port).into()), ..with_osc() }, lines)
 }
 
@@ -140,9 +141,9 @@ fn the_last_value_of_a_flood_wins_and_the_engine_gets_one_command() {
         let values = (1..=500)
             .map(|step| message("/virga/one/size", [(f64::from(round * 500 + step) / 100.0).into()]));
         rig.send(&bundle(&values.collect::<Vec<_>>()));
-        while rig.controls.status().osc_received < (round as u64 + 1) * 500 {
-            thread::yield_now();
-        }
+        crate::common::wait_until("the round", || {
+            rig.controls.status().osc_received >= (round as u64 + 1) * 500
+        });
     }
     assert_eq!(rig.inbox.take(), [Command::Set(address("one.size"), 100.0.into())]);
 }
@@ -203,7 +204,7 @@ fn a_peer_is_told_everything_once_and_then_only_changes() {
 
 #[test]
 fn feedback_to_its_own_port_is_refused() {
-    let own = ([127, 0, 0, 1], free_port()).into();
+    let own = ([127, 0, 0, 1], crate::common::free_port()).into();
     Rig::start(Settings { osc_address: own, osc_feedback: Some(own), ..with_osc() })
         .notice("would come back to virga");
 }

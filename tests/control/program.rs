@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::{
     common::{Home, Running, picture, printed, wait_for, wait_until},
     query::get,
-    rig::{SHOW, free_port, oscsend},
+    rig::{SHOW, oscsend},
 };
 
 fn home() -> Home {
@@ -23,7 +23,7 @@ fn home() -> Home {
 
 #[test]
 fn a_message_is_in_the_picture_of_the_tick_that_takes_it() {
-    let (home, server) = (home(), SocketAddr::from(([127, 0, 0, 1], free_port())));
+    let (home, server) = (home(), SocketAddr::from(([127, 0, 0, 1], crate::common::free_port())));
     let arguments = [SHOW, "--headless", "--size", "16x16", "--no-flash-limit", "--osc", &server.to_string()];
     let _virga = Running(home.virga(&arguments).stderr(Stdio::null()).spawn().unwrap());
     wait_until("OSCQuery", || TcpStream::connect(server).is_ok());

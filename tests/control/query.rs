@@ -46,9 +46,7 @@ fn every_control_is_in_the_tree_and_takes_the_type_that_it_declares() {
             _ => panic!("{path} declares {tag}"),
         });
         rig.send(&message(path, arguments.collect::<Vec<_>>()));
-        while rig.controls.status().osc_received < count {
-            std::thread::yield_now();
-        }
+        crate::common::wait_until(path, || rig.controls.status().osc_received >= count);
     }
     assert_eq!(rig.inbox.take().len(), rig.desk.addresses().len());
     rig.set("one.size", 12.5);

@@ -153,7 +153,3 @@ pub fn oscsend(port: u16, words: &str) {
     let sent = oscsend.args(["127.0.0.1", &port.to_string()]).args(words.split(' ')).status();
     assert!(sent.expect("oscsend comes with liblo-tools").success());
 }
-
-pub fn free_port() -> u16 {
-    UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
-}

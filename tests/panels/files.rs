@@ -139,3 +139,24 @@ fn a_set_is_filled_from_a_folder_arranged_played_and_saved() {
     };
     assert_eq!(set.cells().map(|cell| &*cell.name).collect::<Vec<_>>(), ["opener", "one", "a grey", "first"]);
 }
+
+#[test]
+fn another_set_opens_only_once_asked_and_once_the_unsaved_one_is_on_the_disk() {
+    let mut rig = Rig::playing(&["grain"]);
+    let other =
+        [rig.home.write("other.json", r#"{"version": 1, "pages": [{"cells": [{"preset": "dusk"}]}]}"#)];
+    rig.key(Key::C);
+    rig.until_shown("the cell", |show| show.set_is_unsaved());
+    let obstacle = rig.home.write("data/sets", "no folder");
+    rig.drop_files(&other);
+    rig.until_told("stays open");
+    fs::remove_file(obstacle).unwrap();
+
+    rig.windows.projector = Projector::Open { size: Size::FULL_HD };
+    rig.drop_files(&other);
+    rig.text("Change the set?");
+    assert_eq!(rig.desk().show.cells()[0].name, "first");
+    rig.click_on("Change");
+    rig.until_shown("the other set", |show| show.cells()[0].name == "dusk");
+    assert!(fs::read_to_string(rig.home.path("data/sets/Set (unsaved).json")).unwrap().contains("grain"));
+}

@@ -89,3 +89,15 @@ fn a_range_of_tonights_set_is_exported_in_another_shape() {
     let probed = Command::new("ffprobe").args(probe).arg(file).output().unwrap();
     assert!(crate::common::printed(&probed).starts_with("h264,720,720"), "{probed:?}");
 }
+
+#[test]
+fn a_dropped_journal_is_the_one_that_opens_and_a_damaged_one_is_named() {
+    let mut rig = Rig::playing(&["grain"]);
+    rig.drop_files(&[rig.home.write("torn.journal", "rubbish")]);
+    rig.until_told("torn.journal");
+    rig.until("tonight's journal", |rig| {
+        virga::journal::list(&rig.live.folders().journals(), Vec::new()).pop()
+    });
+    rig.drop_files(&[rig.home.write("last year.journal", include_bytes!("../stored/1/night.journal"))]);
+    rig.until("its name", |rig| rig.says("last year").then_some(()));
+}

@@ -4,7 +4,7 @@ use std::{
     fs,
     net::{TcpListener, UdpSocket},
     path::Path,
-    process::{Child, Command, Stdio},
+    process::{Command, Stdio},
     thread,
     time::{Duration, Instant},
 };
@@ -254,20 +254,12 @@ fn live_sound_keeps_its_place_beside_the_picture_and_alone() {
 }
 
 /// An ffmpeg that takes a second of a stream into a file, and then hangs up.
-struct Listener(Child);
-
-impl Listener {
-    fn start(input: &str, path: &Path) -> Self {
-        let mut command = Command::new("ffmpeg");
-        command.args("-nostdin -v error -analyzeduration 300000".split(' ').chain(input.split(' ')));
-        Self(command.args(["-t", "1", "-c", "copy"]).arg(path).stdin(Stdio::null()).spawn().unwrap())
-    }
-}
-
-impl Drop for Listener {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).unwrap();
-    }
+fn start_listening(input: &str, path: &Path) -> crate::common::Running {
+    let mut command = Command::new("ffmpeg");
+    command.args("-nostdin -v error -analyzeduration 300000".split(' ').chain(input.split(' ')));
+    crate::common::Running(
+        command.args(["-t", "1", "-c", "copy"]).arg(path).stdin(Stdio::null()).spawn().unwrap(),
+    )
 }
 
 fn streams_and_reconnects(address: &str, listen: &str) {
@@ -278,7 +270,7 @@ fn streams_and_reconnects(address: &str, listen: &str) {
     for name in ["first.mkv", "second.mkv"] {
         show.play_until("it finds nobody there", |status| status.state == State::Reconnecting);
         let path = folder.path().join(name);
-        let mut listener = Listener::start(listen, &path);
+        let mut listener = start_listening(listen, &path);
         show.play_until("it streams", |status| status.state == State::Recording);
         show.play_until("the listener has had enough", |_| listener.0.try_wait().unwrap().is_some());
         let numbers = numbers(&path);
@@ -305,4 +297,19 @@ fn an_srt_stream_reconnects_and_its_passphrase_stays_off_the_screen() {
     let port = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let address = format!("srt://127.0.0.1:{port}?passphrase=secret-words");
     streams_and_reconnects(&address, &format!("-i {address}&mode=listener"));
+}
+
+#[test]
+fn sound_that_is_kept_from_late_in_a_show_stands_at_its_time() {
+    let (folder, (sound, tap)) = (tempdir().unwrap(), crossbeam_channel::unbounded());
+    let (path, now) = (folder.path().join("a.flac"), Instant::now());
+    let recorder = virga::record::SoundRecorder::start(path.clone(), tap, now - Duration::from_secs(100));
+    sound.send(Block { heard: now, frames: [[0.9; 2]; 480].into() }).unwrap();
+    wait_until("the sound's moment to pass", || now.elapsed().as_secs() > 0);
+    recorder.stop().wait().unwrap();
+    let (found, length) = clicks(&path);
+    assert!(
+        found.len() == 1 && (found[0] - 100.0).abs() < 0.002 && length > 101.0,
+        "{found:?} in {length} s"
+    );
 }

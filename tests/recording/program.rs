@@ -170,3 +170,22 @@ fn on_a_full_disk_the_cause_is_named_and_a_live_recording_still_plays() {
     assert!(!home.path("offline.mp4").exists());
     assert!(on_a_small_disk(&format!("{render} disk/%d.png")).contains("No space left"));
 }
+
+#[test]
+fn a_render_hears_its_track_at_the_gain_in_the_settings() {
+    let home = Home::new();
+    let tone = words("-v error -f lavfi -i sine=200:d=2 tone.wav");
+    assert!(Command::new("ffmpeg").args(tone).current_dir(home.path("")).status().unwrap().success());
+    let [low, high] = [-12, 12].map(|decibels| {
+        home.write(
+            "config/virga/settings.json",
+            format!(r#"{{"version": 1, "sound": {{"gain": {{"manual": {decibels}}}}}}}"#),
+        );
+        let picture = home.render(&words("halo --audio tone.wav --size 64x36 --start 1 --frames 1"));
+        picture
+            .pixels()
+            .map(|pixel| pixel.0[..3].iter().map(|part| u64::from(*part) * u64::from(pixel[3])).sum::<u64>())
+            .sum::<u64>()
+    });
+    assert!(high > low + low / 10, "{low} and {high}");
+}

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use virga::notice::Level;
-use virga::sound::{Gain, InputState, Listener, RATE, Settings, Tempo, TempoSource};
+use virga::sound::{Gain, InputState, Listener, RATE, Settings, SoundFile, Tempo, TempoSource};
 
 use crate::common::wait_until;
 use crate::music::{Music, sound, write_wav};
@@ -114,7 +114,10 @@ fn a_file_plays_out_loud_and_plays_on_when_the_output_is_lost() {
     alone(|folder| {
         let server = server::start(folder);
         let room = Listener::start(Settings::default(), None);
-        let player = Listener::start(Settings::default(), Some(tone(folder, 0.2)));
+        let player = Listener::start(
+            Settings::default(),
+            Some(SoundFile { path: tone(folder, 0.2), from: Duration::ZERO }),
+        );
         wait_until("the tone in the room", || level(&room) > 100 && level(&player) > 100);
         assert!(matches!(player.status().input, InputState::Playing { aloud: true, .. }));
         drop(server);
@@ -132,7 +135,7 @@ fn with_no_output_a_file_keeps_time_for_every_tap_and_no_onset_is_lost() {
     alone(|folder| {
         let path = folder.join("clicks.wav");
         write_wav(&path, &Music::clicks(2, 1.0).samples);
-        let listener = Listener::start(Settings::default(), Some(path));
+        let listener = Listener::start(Settings::default(), Some(SoundFile { path, from: Duration::ZERO }));
         let taps = [listener.tap(), listener.tap()];
         listener.steer(Tempo::Set(90.0));
         wait_until("the end", || {
@@ -164,5 +167,29 @@ fn the_latency_offset_moves_the_stamps_of_a_tap() {
         wait_until("stamps ahead of time", || {
             tap.try_iter().last().is_some_and(|block| block.heard > Instant::now())
         });
+    });
+}
+
+#[test]
+fn a_file_resumes_from_some_way_in_and_gives_way_to_an_input() {
+    alone(|folder| {
+        let (_server, path) = (server::start(folder), folder.join("late.wav"));
+        let tone = sound(1.0, |t| 0.2 * (TAU * 1000.0 * t).sin());
+        write_wav(&path, &[sound(120.0, |_| 0.0), tone.repeat(120)].concat());
+        let start = || {
+            Listener::start(
+                Settings::default(),
+                Some(SoundFile { path: path.clone(), from: Duration::from_secs(120) }),
+            )
+        };
+        let by_settings = |listener: &Listener| {
+            listener.set_settings(Settings { device: Some("desk".into()), ..Settings::default() })
+        };
+        for leave in [by_settings, Listener::leave_file] {
+            let listener = start();
+            wait_until("the tone", || level(&listener) > 100);
+            leave(&listener);
+            wait_until("the input", || matches!(listener.status().input, InputState::Listening { .. }));
+        }
     });
 }

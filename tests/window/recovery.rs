@@ -114,6 +114,26 @@ fn a_crash_continues_a_recording_begun_by_hand_and_does_not_prolong_the_duration
 }
 
 #[test]
+fn a_stream_that_was_begun_over_osc_comes_back_after_a_crash() {
+    let (user, server) = (User::without_display(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    server.set_nonblocking(true).unwrap();
+    user.set(json!({ "record": { "stream": format!("rtmp://{}/live", server.local_addr().unwrap()) } }));
+    let mut virga = user.start("swatch.wgsl --headless");
+    // The second call is a retry, by when the stream is long in what a restart is handed.
+    for _ in 0..2 {
+        wait_for("a call", || {
+            virga.osc("_/stream", 1.0);
+            server.accept().ok()
+        });
+    }
+    virga.signal(libc::SIGSEGV);
+    wait_until("the restart", || virga.stderr().contains(RESTARTED));
+    // The encoder of before calls once at most.
+    (0..3).for_each(|_| drop(wait_for("another call", || server.accept().ok())));
+    assert!(virga.is_running());
+}
+
+#[test]
 fn a_lost_gpu_brings_the_show_back_with_or_without_windows() {
     let desktop = Desktop::with_two_displays();
     for option in ["", "--headless"] {
@@ -137,18 +157,21 @@ fn a_lost_gpu_brings_the_show_back_with_or_without_windows() {
 }
 
 #[test]
-fn a_plugin_that_is_caught_at_two_crashes_is_set_aside_and_named() {
+fn a_plugin_that_is_caught_at_a_lost_gpu_and_a_crash_is_set_aside_and_named() {
     let user = User::without_display();
-    let mut virga = user.start("swatch.wgsl --headless");
+    let mut virga = user.start_with("swatch.wgsl --headless", card::install);
     for crashes in 0..2 {
         // An edit that reaches the disk shows that the plugin is playing.
         let red = [0.5, 0.25][crashes];
+        wait_until("the start", || virga.stderr().matches(RESTARTED).count() == crashes);
         wait_until("the plugin to play", || {
             virga.osc("swatch/red", red);
-            virga.stderr().matches(RESTARTED).count() == crashes
-                && user.has_saved(STATE, &format!(r#""red":{red}"#))
+            user.has_saved(STATE, &format!(r#""red":{red}"#))
         });
-        virga.signal(libc::SIGSEGV);
+        match crashes {
+            0 => drop(user.write("lose-device", "")),
+            _ => virga.signal(libc::SIGSEGV),
+        }
     }
     wait_until("its name", || virga.stderr().contains("swatch crashed virga twice"));
     assert!(virga.is_running());

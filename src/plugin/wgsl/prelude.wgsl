@@ -53,6 +53,13 @@ fn rotate(p: vec2f, angle: f32) -> vec2f {
     return cos(angle) * p + sin(angle) * vec2f(-p.y, p.x);
 }
 
+// sin(TAU * turns) to six digits, in a fraction of the time that a software renderer takes.
+fn sine(turns: f32) -> f32 {
+    let x = abs(fract(turns - 0.25) - 0.5) - 0.25;
+    let s = x * x;
+    return x * (6.283164 + s * (-41.337143 + s * (81.34077 - s * 70.99343)));
+}
+
 fn luma(rgb: vec3f) -> f32 {
     return dot(rgb, vec3f(0.2126, 0.7152, 0.0722));
 }

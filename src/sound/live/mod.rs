@@ -38,6 +38,13 @@ pub struct Block {
     pub frames: Arc<[Frame]>,
 }
 
+/// A file to play, from some way in.
+#[derive(Clone, Debug)]
+pub struct SoundFile {
+    pub path: PathBuf,
+    pub from: Duration,
+}
+
 /// Hears a device or plays a file until its last clone is dropped. No method waits.
 #[derive(Clone)]
 pub struct Listener(Arc<Owner>);
@@ -57,6 +64,8 @@ struct Shared {
     heard: ArcSwap<Heard>,
     input: ArcSwap<InputState>,
     devices: ArcSwap<Arc<[Device]>>,
+    /// From the start until the user chooses an input, so that no microphone opens when the file ends.
+    follows_file: AtomicBool,
     scanning: AtomicBool,
     closed: AtomicBool,
     messages: Sender<Message>,
@@ -65,14 +74,19 @@ struct Shared {
 
 impl Listener {
     /// Plays `file` once if there is one, and otherwise listens as the settings say.
-    pub fn start(settings: Settings, file: Option<PathBuf>) -> Self {
+    pub fn start(settings: Settings, file: Option<SoundFile>) -> Self {
         let (messages, inbox) = bounded(MESSAGES);
         let (notices, outbox) = bounded(NOTICES);
         let shared = Arc::new(Shared {
             epoch: Instant::now(),
+            input: ArcSwap::from_pointee(if settings.enabled || file.is_some() {
+                InputState::Opening
+            } else {
+                InputState::Off
+            }),
             settings: ArcSwap::from_pointee(settings),
             heard: ArcSwap::default(),
-            input: ArcSwap::default(),
+            follows_file: AtomicBool::new(file.is_some()),
             devices: ArcSwap::default(),
             scanning: AtomicBool::new(false),
             closed: AtomicBool::new(false),
@@ -81,11 +95,9 @@ impl Listener {
         });
         shared.spawn("sound analysis", |shared| hearing::run(shared, inbox));
         shared.spawn("sound feed", |shared| {
-            if let Some(path) = file {
-                // No microphone opens by itself when a file ends, only when the user chooses an input.
-                let settings = shared.settings.load_full();
-                playback::run(shared, &path);
-                while capture::still_wanted(shared, &settings) {
+            if let Some(file) = file {
+                playback::run(shared, &file);
+                while shared.wants_file() {
                     std::thread::sleep(Duration::from_millis(50));
                 }
             }
@@ -95,7 +107,15 @@ impl Listener {
     }
 
     pub fn set_settings(&self, settings: Settings) {
-        self.0.shared.settings.store(Arc::new(settings));
+        let before = self.0.shared.settings.swap(Arc::new(settings));
+        if !capture::still_wanted(&self.0.shared, &before) {
+            self.leave_file();
+        }
+    }
+
+    /// Goes over from the file to the input in the settings.
+    pub fn leave_file(&self) {
+        self.0.shared.follows_file.store(false, Ordering::Relaxed);
     }
 
     /// For the engine alone, since each onset is told once: at the first call after it.
@@ -130,6 +150,7 @@ impl Listener {
             gain_db: heard.gain_db,
             tempo_source: heard.clock.source(),
             locked: heard.locked,
+            follows_file: shared.wants_file(),
         }
     }
 
@@ -177,6 +198,10 @@ impl Shared {
 
     fn is_closed(&self) -> bool {
         self.closed.load(Ordering::Relaxed)
+    }
+
+    fn wants_file(&self) -> bool {
+        self.follows_file.load(Ordering::Relaxed) && !self.is_closed()
     }
 
     /// The queue fills only if analysis has been starved for seconds, and then waiting is worse.

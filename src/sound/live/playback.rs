@@ -2,7 +2,6 @@
 //! runs on by the computer's clock.
 
 use std::collections::VecDeque;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -18,7 +17,7 @@ use super::super::{Frame, RATE, seconds};
 use super::device::{Health, choose_config, host, reason, with_format};
 use super::feed::{Inlet, feed};
 use super::hearing::Message;
-use super::{InputState, Shared};
+use super::{InputState, Shared, SoundFile};
 use crate::notice::Notice;
 
 /// Long enough not to crackle on a busy machine. The picture waits for it, so it costs no sync.
@@ -39,11 +38,16 @@ struct Player<'a> {
     failure: Option<anyhow::Error>,
 }
 
-pub fn run(shared: &Arc<Shared>, path: &Path) {
+pub fn run(shared: &Arc<Shared>, SoundFile { path, from }: &SoundFile) {
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let (decoder, failure) =
         Decoder::open(path).map_or_else(|error| (None, Some(error)), |ok| (Some(ok), None));
     let mut player = Player { shared, name, decoder, frames: VecDeque::new(), failure };
+    let mut passed = 0;
+    // Passing over hours takes seconds, and those count too.
+    while !from.is_zero() && seconds(passed) < from.as_secs_f64() + shared.now() && player.playing() {
+        passed += player.frames.drain(..).len();
+    }
     let mut next = 0.0;
     while player.playing() {
         let Err(error) = player.play_aloud() else { break };
@@ -59,7 +63,7 @@ pub fn run(shared: &Arc<Shared>, path: &Path) {
     if let Some(error) = player.failure {
         shared.show(InputState::Missing { reason: format!("{error:#}") });
         shared.tell(Notice::error(error));
-    } else {
+    } else if shared.wants_file() {
         shared.show(InputState::Off);
         shared.tell(Notice::info(format!("{} has ended", player.name)));
     }
@@ -74,7 +78,7 @@ impl Player<'_> {
                 end => (self.decoder, self.failure) = (None, end.err()),
             }
         }
-        !self.frames.is_empty() && !self.shared.is_closed()
+        !self.frames.is_empty() && self.shared.wants_file()
     }
 
     fn show(&self, aloud: bool) {

@@ -22,6 +22,8 @@ pub struct Status {
     pub tempo_source: TempoSource,
     /// Whether the tracker hears a steady beat.
     pub locked: bool,
+    /// A file stands in for the input, even once it has ended.
+    pub follows_file: bool,
 }
 
 impl Default for Status {
@@ -34,6 +36,7 @@ impl Default for Status {
             gain_db: 0.0,
             tempo_source: TempoSource::Tracker,
             locked: false,
+            follows_file: false,
         }
     }
 }

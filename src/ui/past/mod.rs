@@ -64,7 +64,7 @@ fn size([across, down]: [u32; 2], side: u32) -> Size {
     Size::new(side * across / across.min(down), side * down / across.min(down))
 }
 
-fn relist(booth: &mut Booth) {
+pub(super) fn relist(booth: &mut Booth) {
     let folder = booth.live.folders().journals();
     let others = booth.status.journal.iter().chain(&booth.opened_journals).cloned().collect();
     booth.errands.aside(move || journal::list(&folder, others), |booth, sets| booth.past_sets = Some(sets));
@@ -117,9 +117,14 @@ impl PastSets {
             }
             Some(sets) => sets,
         };
-        let current =
-            self.open.as_ref().and_then(|open| sets.iter().position(|set| set.began == open.set.began));
-        let mut chosen = current.unwrap_or(0);
+        let place = |path: &std::path::Path| sets.iter().position(|set| set.path == path);
+        let dropped =
+            booth.wanted_journal.take_if(|path| place(path).is_some()).and_then(|path| place(&path));
+        // Naming a set changes its path, and not when it began.
+        let current = self.open.as_ref().and_then(|open| {
+            place(&open.set.path).or(sets.iter().position(|set| set.began == open.set.began))
+        });
+        let mut chosen = dropped.or(current).unwrap_or(0);
         let keep = ui.horizontal(|ui| {
             widgets::from_right(ui, |ui| {
                 let playing = booth.status.journal.as_ref() == Some(&sets[chosen].path);

@@ -40,7 +40,7 @@ impl Scrubber {
         let ((moments, asked), (answer, pictures)) = (bounded(1), bounded(1));
         thread::spawn(move || {
             let serve = || -> Result<()> {
-                let (gpu, journal) = (Gpu::headless()?, Journal::open(&path)?);
+                let (gpu, journal) = (Gpu::aside()?, Journal::open(&path)?);
                 let fps = journal.header.fps;
                 let options = Options { plain: false, flash_limit: false, live: false };
                 let mut replay = Replay::new(gpu.clone(), journal, library, options, size)?;
@@ -87,7 +87,7 @@ pub struct Progress {
 
 impl Clip {
     pub fn export(self, library: &Plugins, progress: &Progress) -> Result<Report> {
-        let (gpu, fps) = (Gpu::headless()?, Journal::open(&self.journal)?.header.fps);
+        let (gpu, fps) = (Gpu::aside()?, Journal::open(&self.journal)?.header.fps);
         let frame_at = |seconds: f64| (seconds * fps).round() as u64;
         let timeline = Timeline { start: frame_at(self.seconds.start) as f64 / fps, fps };
         let sound = Some(journal::sound_path(&self.journal)).filter(|sound| Path::is_file(sound));

@@ -6,7 +6,7 @@
 mod common;
 
 use std::{
-    env, fs,
+    env,
     net::UdpSocket,
     path::Path,
     sync::Arc,
@@ -124,7 +124,7 @@ impl Peer {
         let resident = || common::megabytes(std::process::id(), "VmRSS");
         let received = || self.live.controls().status().osc_received;
         let (cpu, frames, memory, heard) =
-            (engine_cpu_ms()?, self.live.status().frames, resident(), received());
+            (engine_cpu_ms(), self.live.status().frames, resident(), received());
         let (began, mut sent) = (Instant::now(), 0);
         while began.elapsed().as_secs_f64() < seconds {
             // After a stall a real sender carries on, and does not make up for lost time at once.
@@ -134,7 +134,7 @@ impl Peer {
             }
             thread::sleep(Duration::from_millis(1));
         }
-        let (cpu, frames) = (engine_cpu_ms()? - cpu, (self.live.status().frames - frames) as f64);
+        let (cpu, frames) = (engine_cpu_ms() - cpu, (self.live.status().frames - frames) as f64);
         self.send(0.25)?;
         let shown = self.frame_with(0.25)?;
         // A message is counted after it is played.
@@ -146,13 +146,6 @@ impl Peer {
     }
 }
 
-fn engine_cpu_ms() -> Result<f64> {
-    let mut threads = fs::read_dir("/proc/self/task")?.flatten().map(|task| task.path());
-    let engine =
-        threads.find(|task| fs::read_to_string(task.join("comm")).is_ok_and(|name| name == "engine\n"));
-    Ok(first_number(&fs::read_to_string(engine.context("no engine thread")?.join("schedstat"))?)? / 1e6)
-}
-
-fn first_number(text: &str) -> Result<f64> {
-    Ok(text.split_whitespace().next().unwrap_or_default().parse()?)
+fn engine_cpu_ms() -> f64 {
+    common::processor_seconds("engine") * 1e3
 }

@@ -56,6 +56,8 @@ fn main() -> Result<()> {
             calls.len()
         );
     }
+    // A decoder's thread that closed the device would crash if the program ended meanwhile.
+    std::mem::forget(gpu);
     Ok(())
 }
 

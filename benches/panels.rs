@@ -91,13 +91,6 @@ impl Case {
 
 /// The median and the 99th percentile, in milliseconds.
 fn time(mut frame: impl FnMut(usize)) -> [f64; 2] {
-    let mut times: Vec<_> = (0..FRAMES)
-        .map(|number| {
-            let began = Instant::now();
-            frame(number);
-            began.elapsed().as_secs_f64() * 1e3
-        })
-        .collect();
-    times.sort_by(f64::total_cmp);
-    [times[FRAMES / 2], times[FRAMES * 99 / 100]]
+    let mut times = Vec::from_iter((0..FRAMES).map(|number| common::milliseconds(|| frame(number)).0));
+    [50, 99].map(|percent| common::percentile(&mut times, percent))
 }

@@ -106,8 +106,8 @@ fn export(gpu: &Gpu, size: Size, frames: u64, frame: impl FnMut(u64) -> Result<P
 }
 
 fn timed(job: impl FnOnce() -> Result<()>) -> Result<f64> {
-    let start = Instant::now();
-    job().map(|()| start.elapsed().as_secs_f64())
+    let (time, outcome) = common::milliseconds(job);
+    outcome.map(|()| time / 1e3)
 }
 
 /// The median seconds of each job. They take turns, so that a busy moment hurts them alike.
@@ -181,7 +181,8 @@ fn pipe(gpu: &Gpu) -> Result<()> {
 }
 
 fn offline(gpu: &Gpu) -> Result<()> {
-    let (size, frames) = (Size::FULL_HD, 60);
+    // A card needs a clip of ten seconds, or most of what is timed is ffmpeg starting.
+    let (size, frames) = (Size::FULL_HD, if gpu.is_software() { 60 } else { 600 });
     let ours = || {
         let mut player = cloud_and_grain(gpu, size)?;
         export(gpu, size, frames, |frame| player.frame(frame))

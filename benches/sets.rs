@@ -37,16 +37,18 @@ fn main() {
     }
     if is_wanted("live") {
         println!(
-            "\ncells   engine CPU ms a frame   a launch's slowest frame above its two looks, ms: median, worst"
+            "\ncells   fps   engine CPU ms a frame   a launch's slowest frame above its two looks, ms: median, worst"
         );
-        [10, 1000].into_iter().for_each(|cells| live(&home, &gpu, &looks, cells));
+        // A card that idles between frames lowers its clock, and at the highest rate it never idles.
+        let runs = [(10, 60.0), (1000, 60.0), (10, 1000.0)].into_iter();
+        runs.for_each(|(cells, fps)| live(&home, &gpu, &looks, cells, fps));
     }
 }
 
 fn set_of(looks: &[Cue], cells: usize) -> Set {
     let cells =
         looks.iter().cycle().take(cells).map(|cue| Cell::new(&cue.name, (*cue.look).clone())).collect();
-    let mut set = Set { seconds: 0.5, ..Set::default() };
+    let mut set = Set::default();
     set.arrange(Arrange::AddCells { page: 0, index: 0, cells }).unwrap();
     set
 }
@@ -95,11 +97,13 @@ fn thumbnails(home: &Home, looks: &[Cue]) {
 }
 
 /// Launches the first ten cells in turn over OSC.
-fn live(home: &Home, gpu: &Gpu, looks: &[Cue], cells: usize) {
-    let set = source::Source::Set { set: set_of(looks, cells).into(), file: None };
+fn live(home: &Home, gpu: &Gpu, looks: &[Cue], cells: usize, fps: f64) {
+    let set = Set { seconds: 30.0 / fps, ..set_of(looks, cells) };
+    let set = source::Source::Set { set: set.into(), file: None };
     let mut show = set.into_show(&Plugins::default()).unwrap();
     show.canvas = if gpu.is_software() { Size::new(320, 180) } else { Size::FULL_HD };
-    let (mut settings, port) = (Settings { lower_resolution: false, ..Settings::default() }, free_port());
+    let (mut settings, port) =
+        (Settings { fps, lower_resolution: false, ..Settings::default() }, free_port());
     (settings.sound.enabled, settings.control.midi, settings.control.osc) = (false, false, true);
     settings.control.osc_address.set_port(port);
     let live =
@@ -127,7 +131,7 @@ fn live(home: &Home, gpu: &Gpu, looks: &[Cue], cells: usize) {
     let [usual, worst] = [50, 100].map(|percent| percentile(&mut excess, percent));
     let over = excess.iter().filter(|excess| **excess > 4.0).count();
     println!(
-        "{cells:>5}{:>24.3}{usual:>60.2}{worst:>7.2}   {over} of 10 over 4 ms",
+        "{cells:>5}{fps:>6}{:>24.3}{usual:>60.2}{worst:>7.2}   {over} of 10 over 4 ms",
         percentile(&mut cpu, 50)
     );
 }

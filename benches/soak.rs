@@ -1,17 +1,17 @@
-//! An hour of mishaps in real windows, filmed. It fails if memory, threads or open files grow.
+//! An hour of mishaps in real windows, filmed. It fails if the picture stops, or if memory, threads or
+//! open files grow.
 //!
 //! `cargo bench --features jack --bench soak -- MINUTES` plays for that long instead. Linux only.
 
+#[path = "rig/camera.rs"]
+mod camera;
 #[path = "../tests/common/mod.rs"]
 mod common;
 #[path = "../tests/soak/night.rs"]
 mod night;
 
 use std::{
-    fs,
-    io::Read,
-    process::Stdio,
-    thread,
+    fs, thread,
     time::{Duration, Instant},
 };
 
@@ -30,25 +30,21 @@ const SETTLING_MINUTES: f64 = 5.0;
 const REST: Duration = Duration::from_secs(10);
 /// Each figure, and how far its median may rise from the first third of the night to the last.
 const FIGURES: [(&str, f64); 3] = [("MB", 20.0), ("threads", 2.0), ("open files", 2.0)];
-const PATCH: usize = 16;
+const PATCH: u32 = 16;
+/// A picture that stays for this many seconds has stopped. A software driver draws nothing while it compiles.
+const STOPPED: f64 = 4.0;
 
 /// Films a patch of the projector, and tells how long each picture stayed.
 fn film(desktop: &Desktop) -> (Running, Receiver<Duration>) {
-    let patch = format!("-video_size {PATCH}x{PATCH} -i {}+{},40", desktop.name, BEAMER.x + 40);
-    let line = format!(
-        "ffmpeg -v fatal -probesize 32 -f x11grab -framerate 50 {patch} -fps_mode passthrough -flush_packets 1 -f rawvideo -pix_fmt gray -"
-    );
-    let mut ffmpeg = desktop.command(&line).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut frames, (tell, stays)) = (ffmpeg.stdout.take().unwrap(), crossbeam_channel::unbounded());
-    thread::spawn(move || {
-        let (mut frame, mut last, mut since) = ([0; PATCH * PATCH], None, Instant::now());
-        while frames.read_exact(&mut frame).is_ok() {
-            if last.replace(frame).is_some_and(|before| before != frame) {
-                tell.send(std::mem::replace(&mut since, Instant::now()).elapsed()).ok();
-            }
+    let (place, (tell, stays)) =
+        (format!("{}+{},40", desktop.name, BEAMER.x + 40), crossbeam_channel::unbounded());
+    let (mut last, mut since) = (None, Instant::now());
+    let see = move |frame: &[u8]| {
+        if last.replace(frame.to_vec()).is_some_and(|before| before != frame) {
+            tell.send(std::mem::replace(&mut since, Instant::now()).elapsed()).ok();
         }
-    });
-    (Running(ffmpeg), stays)
+    };
+    (camera::film(|line| desktop.command(line), &place, [PATCH; 2], 50, see), stays)
 }
 
 /// On a software driver, the GPU's memory is part of the first.
@@ -91,4 +87,5 @@ fn main() {
         late - early > *allowed
     });
     assert_eq!(grown.count(), 0, "something grew");
+    assert!(worst < STOPPED, "the picture stopped");
 }

@@ -5,6 +5,9 @@
 //! frames that the engine misses while the projector waits for a simulated vsync.
 
 #[cfg(target_os = "linux")]
+#[path = "rig/camera.rs"]
+mod camera;
+#[cfg(target_os = "linux")]
 #[path = "../tests/common/mod.rs"]
 mod common;
 #[cfg(target_os = "linux")]
@@ -29,8 +32,6 @@ fn main() {
 #[cfg(target_os = "linux")]
 mod linux {
     use std::{
-        io::Read,
-        process::Stdio,
         thread,
         time::{Duration, Instant},
     };
@@ -61,21 +62,22 @@ mod linux {
 
     impl Camera {
         fn on(desktop: &Desktop) -> Self {
-            let strip = format!("-video_size 2x{} -i {}+{},0", SCREEN.height, desktop.name, SCREEN.width / 2);
-            let line = format!(
-                "ffmpeg -v error -probesize 32 -f x11grab -framerate 100 {strip} -fps_mode passthrough -flush_packets 1 -f rawvideo -pix_fmt bgr0 -"
-            );
-            let mut ffmpeg = desktop.command(&line).stdout(Stdio::piped()).spawn().unwrap();
-            let (mut film, (tell, sightings)) =
-                (ffmpeg.stdout.take().unwrap(), crossbeam_channel::unbounded());
-            thread::spawn(move || {
-                let mut frame = vec![0; 2 * 4 * SCREEN.height as usize];
-                while film.read_exact(&mut frame).is_ok() {
-                    let is_magenta = |pixel: &&[u8]| pixel[0] > 150 && pixel[1] < 80 && pixel[2] > 150;
-                    tell.send((Instant::now(), frame.chunks(4).filter(is_magenta).count() > 400)).ok();
-                }
-            });
-            Self { _ffmpeg: Running(ffmpeg), sightings }
+            let (tell, sightings) = crossbeam_channel::unbounded();
+            let see = move |frame: &[u8]| {
+                let is_magenta = |pixel: &&[u8]| pixel[0] > 150 && pixel[1] < 80 && pixel[2] > 150;
+                tell.send((Instant::now(), frame.chunks(4).filter(is_magenta).count() > 400)).ok();
+            };
+            let place = format!("{}+{},0", desktop.name, SCREEN.width / 2);
+            Self {
+                _ffmpeg: crate::camera::film(
+                    |line| desktop.command(line),
+                    &place,
+                    [2, SCREEN.height],
+                    100,
+                    see,
+                ),
+                sightings,
+            }
         }
 
         /// When the picture was next seen to be there, or to be gone.

@@ -53,7 +53,7 @@ pub fn run() {
     });
     let tap = listener.tap();
     let threads = ["sound analysis", "sound feed", CALLBACK];
-    let (start, before) = (Instant::now(), threads.map(processor_seconds));
+    let (start, before) = (Instant::now(), threads.map(crate::common::processor_seconds));
     let _player = server::play(&path);
     COUNTING.store(true, Relaxed);
     let (mut captured, mut delays) = (None, Vec::new());
@@ -80,19 +80,9 @@ pub fn run() {
         delays[delays.len() - 1]
     );
     for (thread, before) in threads.into_iter().zip(before) {
-        let share = 100.0 * (processor_seconds(thread) - before) / start.elapsed().as_secs_f64();
+        let share =
+            100.0 * (crate::common::processor_seconds(thread) - before) / start.elapsed().as_secs_f64();
         println!("  {thread} thread: {share:.2}% of one core");
     }
     println!("  allocations on the callback's thread: {}", CALLBACK_ALLOCATIONS.load(Relaxed));
-}
-
-/// Of all threads whose names begin so.
-fn processor_seconds(name: &str) -> f64 {
-    let threads = std::fs::read_dir("/proc/self/task").unwrap().filter_map(|task| {
-        let read = |file| std::fs::read_to_string(task.as_ref().ok()?.path().join(file)).ok();
-        let statistics =
-            read("schedstat").filter(|_| read("comm").is_some_and(|comm| comm.starts_with(name)))?;
-        statistics.split(' ').next()?.parse::<f64>().ok()
-    });
-    threads.sum::<f64>() / 1e9
 }

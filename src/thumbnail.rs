@@ -1,7 +1,7 @@
 //! Small pictures of presets, looks and plugins, drawn in the background and kept on disk.
 //!
 //! They are drawn on another device than the show, because building a pipeline blocks the device that it
-//! is built on. It is let go when there is nothing left to draw.
+//! is built on.
 
 use std::{
     fs,

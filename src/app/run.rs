@@ -86,7 +86,12 @@ impl Run {
             _ if status.desk.streaming => Recording::Stream,
             _ => Recording::ByHand,
         };
-        if std::mem::replace(&mut self.handover.recording, recording) != recording {
+        let now = Handover {
+            recording,
+            left_file: !self.live.sound().status().follows_file,
+            ..self.handover.clone()
+        };
+        if std::mem::replace(&mut self.handover, now) != self.handover {
             self.rearm();
         }
         has_ended || INTERRUPTED.load(Ordering::Relaxed)

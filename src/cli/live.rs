@@ -120,7 +120,8 @@ impl Args {
         settings.fps = given.fps.unwrap_or(settings.fps);
         settings.flash_limit &= !given.no_flash_limit;
         let played = handover.began.and_then(|began| began.elapsed().ok()).unwrap_or_default();
-        let audio = given.audio.clone().map(|path| SoundFile { path, from: played });
+        let audio =
+            given.audio.clone().filter(|_| !handover.left_file).map(|path| SoundFile { path, from: played });
         let duration = self.duration.map(|seconds| Duration::from_secs_f64(seconds).saturating_sub(played));
         Ok(live::Options {
             folders,

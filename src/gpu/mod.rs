@@ -3,6 +3,7 @@
 //! Every texture holds its **bottom row first**, as OpenGL does, so that ISF shaders run unchanged.
 //! Whatever uploads, shows or reads a picture back turns it over.
 
+mod aside;
 pub mod draw;
 mod health;
 pub mod pending;
@@ -47,18 +48,6 @@ impl Gpu {
         let adapter = pollster::block_on(instance.request_adapter(&options)).ok_or(NoGpu)?;
         let pair = pollster::block_on(adapter.request_device(&device_descriptor(&adapter), None))?;
         Ok(Self::borrowed(Arc::new(pair), adapter.get_info()))
-    }
-
-    /// A device for work beside the show, whose compiling cannot lock the show's own.
-    ///
-    /// Opening one stalls a card's other devices for frames on end, so a card's is kept and shared.
-    /// A software driver's is not, since its memory is the program's.
-    pub fn aside() -> anyhow::Result<Self> {
-        static KEPT: parking_lot::Mutex<Option<Gpu>> = parking_lot::Mutex::new(None);
-        let mut kept = KEPT.lock();
-        let gpu = kept.take().filter(|gpu| gpu.lost().is_none()).map_or_else(Self::headless, Ok)?;
-        *kept = Some(gpu.clone()).filter(|gpu| !gpu.is_software());
-        Ok(gpu)
     }
 
     pub fn device(&self) -> &wgpu::Device {

@@ -30,7 +30,7 @@ pub enum Medium {
 }
 
 impl Medium {
-    /// Whether it stays closed until [`Media::allow_only`](super::Media::allow) is called for it.
+    /// Whether it stays closed until [`Media::allow_only`](super::Media::allow_only) is called for it.
     pub fn needs_permission(&self) -> bool {
         matches!(self, Self::Camera(_) | Self::Stream(_))
     }

@@ -24,6 +24,8 @@ pub struct Spares {
     spares: VecDeque<Spare>,
     canvas: Option<Size>,
     most_for_a_plugin: usize,
+    /// The card had no room for one more, so none is made until the canvas changes.
+    is_refused: bool,
 }
 
 struct Spare {
@@ -70,6 +72,7 @@ impl Spares {
     pub fn tend(&mut self, gpu: &Gpu, canvas: Size, commands: &mut wgpu::CommandEncoder) {
         if self.canvas.replace(canvas) != Some(canvas) {
             self.discard();
+            self.is_refused = false;
         }
         // A window or a held frame may still be showing one.
         let is_free = |spare: &&mut Spare| Arc::strong_count(&spare.picture.texture) == 1;
@@ -79,11 +82,11 @@ impl Spares {
         }
         let room = (MAX_SPARES / 2).min((MAX_BYTES / 2 / bytes(canvas, Picture::FORMAT)) as usize);
         let stock = self.spares.iter().filter(|spare| spare.is(canvas, Picture::FORMAT)).count();
-        if !gpu.is_software() && stock < room.min(STOCK + self.most_for_a_plugin) {
-            // A card that is short of memory goes on without spares.
-            gpu.catch(|| Picture::new(gpu, canvas, Picture::FORMAT))
-                .into_iter()
-                .for_each(|new| self.give(new));
+        if !gpu.is_software() && !self.is_refused && stock < room.min(STOCK + self.most_for_a_plugin) {
+            match gpu.catch(|| Picture::new(gpu, canvas, Picture::FORMAT)) {
+                Ok(new) => self.give(new),
+                Err(_) => self.is_refused = true,
+            }
         }
     }
 }

@@ -186,13 +186,14 @@ impl Booth {
         if show.locked || !show.set_is_unsaved() {
             return self.send(open);
         }
+        let written = show.set.clone();
         self.on_disk(
             move |folders| {
                 keep_unsaved_set(&show, folders).context("this set has unsaved changes, so it stays open")
             },
-            |booth, notice| {
+            move |booth, notice| {
                 booth.log.add(notice);
-                booth.send(open);
+                if booth.show().set == written { booth.send(open) } else { booth.replace_set(open) }
             },
         );
     }
@@ -237,7 +238,8 @@ impl Booth {
                 }
             }
             if !cells.is_empty() {
-                booth.add_cells(cells);
+                // They belong in a set that came with them, which may be waiting for the disk.
+                booth.errands.in_turn(|| cells, Self::add_cells);
             }
         });
     }

@@ -31,6 +31,8 @@ pub struct Handover {
     /// When the show began, which `--duration` counts from. None until it has.
     pub began: Option<SystemTime>,
     pub recording: Recording,
+    /// The performer has chosen an input in place of the file of `--audio`.
+    pub left_file: bool,
     /// Which of the saved sessions is this show's, where several copies run.
     pub slot: Option<u32>,
     /// The latest restarts, with this run's if it is one.

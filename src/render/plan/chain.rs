@@ -15,7 +15,8 @@ use crate::{
 /// A chain's last good picture.
 ///
 /// Keeping it costs nothing: its formula still reads textures that only this chain draws to, so it
-/// can be drawn at the start of the first frame that needs it.
+/// can be drawn at the start of the first frame that needs it. A clip that is shown as it is may have
+/// moved on by one frame.
 #[derive(Default)]
 pub struct Hold {
     last: Option<Formula>,

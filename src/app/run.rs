@@ -86,12 +86,9 @@ impl Run {
             _ if status.desk.streaming => Recording::Stream,
             _ => Recording::ByHand,
         };
-        let now = Handover {
-            recording,
-            left_file: !self.live.sound().status().follows_file,
-            ..self.handover.clone()
-        };
-        if std::mem::replace(&mut self.handover, now) != self.handover {
+        let (handover, left_file) = (&mut self.handover, !self.live.sound().status().follows_file);
+        if (handover.recording, handover.left_file) != (recording, left_file) {
+            (handover.recording, handover.left_file) = (recording, left_file);
             self.rearm();
         }
         has_ended || INTERRUPTED.load(Ordering::Relaxed)

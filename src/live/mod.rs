@@ -7,6 +7,7 @@ mod clerk;
 mod dispatch;
 mod loader;
 mod logbook;
+mod memory;
 mod notices;
 mod overload;
 mod pace;

@@ -34,6 +34,7 @@ use crate::{
 
 /// The session and the settings on disk are at most this many seconds old, plus the time to write them.
 const SAVE_SECONDS: f64 = 0.5;
+const TIDY_SECONDS: f64 = 5.0;
 /// The first frame waits this long for its plugins.
 const OPENING_PATIENCE: Duration = Duration::from_secs(10);
 /// Waiting inside wgpu would hold the device's lock against the windows, so the GPU is polled.
@@ -64,6 +65,7 @@ pub struct Runner {
     saved_show: Option<Show>,
     save_failed: Arc<AtomicBool>,
     next_save: f64,
+    next_tidy: f64,
     frames: u64,
     frame_times: VecDeque<FrameTime>,
 }
@@ -150,6 +152,7 @@ impl Runner {
             saved_show: None,
             save_failed: Arc::default(),
             next_save: 0.0,
+            next_tidy: TIDY_SECONDS,
             frames: 0,
             frame_times: VecDeque::new(),
         })
@@ -209,6 +212,13 @@ impl Runner {
             }
             self.publish(canvas, sound);
             self.save();
+            if tick.time >= self.next_tidy {
+                self.next_tidy = tick.time + TIDY_SECONDS;
+                self.clerk.hand(|| {
+                    super::memory::give_back();
+                    Ok(())
+                });
+            }
         }
         Ok(())
     }

@@ -73,6 +73,11 @@ fn a_kiosk_shows_the_output_alone_on_whatever_display_there_is_and_answers_no_ke
     wait_until("the picture on the display that is left", || {
         desktop.photograph(LAPTOP).get_pixel_checked(5, 5).is_some_and(|corner| corner.0 == [102, 0, 255])
     });
-    virga.projector(&desktop).close();
+    // A window that is hidden for its move to the other display does not get the request.
+    let close = format!("wmctrl -ic {}", virga.projector(&desktop).id);
+    wait_until("the close to end virga", || {
+        desktop.ask(&close);
+        !virga.is_running()
+    });
     virga.ends_well();
 }
